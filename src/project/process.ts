@@ -1,0 +1,152 @@
+import type { ChildProcess } from 'node:child_process';
+import type { Readable } from 'node:stream';
+import { errorCode, SpxError } from './errors';
+import { LIMITS } from './limits';
+
+/** How long a process group has to end by itself before it is killed. */
+const GRACE_MS = 2000;
+
+export interface ProcessOptions {
+  cwd: string;
+  /** The whole environment. Default: spx's own. */
+  env?: NodeJS.ProcessEnv | undefined;
+  /** Written to stdin, which is then closed. */
+  input?: string | undefined;
+  timeoutMs?: number | undefined;
+  /** Ends the process group and rejects with `SPX_INTERRUPTED`. */
+  signal?: AbortSignal | undefined;
+}
+
+export interface ProcessResult {
+  /** `null` when a signal ended it. */
+  exitCode: number | null;
+  signal: NodeJS.Signals | null;
+  timedOut: boolean;
+  stdout: string;
+  stderr: string;
+  /** Output went past the limit, and its start was dropped. */
+  truncated: boolean;
+}
+
+export interface RunningProcess {
+  pid: number | undefined;
+  /** Settles once the process has ended, and with it everything that it started. */
+  result: Promise<ProcessResult>;
+  /** Ends the process group. `result` then resolves. */
+  stop(): void;
+}
+
+/** A program and its arguments, which no shell sees. */
+export type Command = readonly [program: string, ...args: string[]];
+
+/** A command line that the user wrote. Pass data to it in the environment or on stdin, never in the line. */
+export function shellCommand(line: string): Command {
+  return ['sh', '-c', line];
+}
+
+/** Quotes a word for a POSIX shell, if it needs it. */
+export function shellQuote(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+export function interruptedError(): SpxError {
+  return new SpxError('SPX_INTERRUPTED', 'interrupted');
+}
+
+export async function runProcess(command: Command, options: ProcessOptions): Promise<ProcessResult> {
+  return startProcess(command, options).result;
+}
+
+/** Starts a process in a group of its own, so that nothing it starts can outlive it. */
+export function startProcess([program, ...args]: Command, options: ProcessOptions): RunningProcess {
+  const { cwd, env, input, timeoutMs, signal } = options;
+  if (signal?.aborted) throw interruptedError();
+  // Loaded here because most commands start no process.
+  const { spawn } = process.getBuiltinModule('node:child_process');
+  const child = spawn(program, args, { cwd, env, detached: process.platform !== 'win32' });
+  const [stdout, stderr] = [capture(child.stdout), capture(child.stderr)];
+  // A child that does not read its input closes the pipe, which is no fault.
+  child.stdin.on('error', () => {}).end(input);
+
+  const timers: NodeJS.Timeout[] = [];
+  let timedOut = false;
+  let ended = false;
+  const kill = (): void => signalGroup(child, 'SIGKILL');
+  const stop = (): void => {
+    if (ended) return;
+    signalGroup(child, 'SIGTERM');
+    timers.push(setTimeout(kill, GRACE_MS));
+  };
+  const expire = (): void => {
+    timedOut = !ended;
+    stop();
+  };
+  if (timeoutMs !== undefined) timers.push(setTimeout(expire, timeoutMs));
+  signal?.addEventListener('abort', stop);
+  const untrack = killOnExit(kill);
+
+  child.on('exit', () => {
+    ended = true;
+    kill();
+    // A daemon that left the group can hold the pipes open for ever.
+    timers.push(setTimeout(() => child.stdio.forEach((stream) => stream?.destroy()), GRACE_MS));
+  });
+
+  const result = new Promise<ProcessResult>((resolve, reject) => {
+    child.on('error', (error) => reject(startError(program, error)));
+    child.on('close', (exitCode, endedBy) => {
+      timers.forEach(clearTimeout);
+      signal?.removeEventListener('abort', stop);
+      untrack();
+      if (signal?.aborted) return reject(interruptedError());
+      const [out, err] = [stdout(), stderr()];
+      const truncated = out.truncated || err.truncated;
+      resolve({ exitCode, signal: endedBy, timedOut, stdout: out.text, stderr: err.text, truncated });
+    });
+  });
+  return { pid: child.pid, result, stop };
+}
+
+function startError(program: string, error: Error): SpxError {
+  const cause = errorCode(error) === 'ENOENT' ? 'it was not found' : error.message;
+  return new SpxError('SPX_CANNOT_START', `cannot start ${program}: ${cause}`, {
+    hint: 'Install it, or put it on PATH.',
+  });
+}
+
+function signalGroup(child: ChildProcess, signal: NodeJS.Signals): void {
+  if (child.pid === undefined) return;
+  try {
+    process.kill(process.platform === 'win32' ? child.pid : -child.pid, signal);
+  } catch {
+    // The group has ended already.
+  }
+}
+
+const liveGroups = new Set<() => void>();
+
+function killLiveGroups(): void {
+  for (const kill of liveGroups) kill();
+}
+
+function killOnExit(kill: () => void): () => void {
+  if (liveGroups.size === 0) process.on('exit', killLiveGroups);
+  liveGroups.add(kill);
+  return () => {
+    liveGroups.delete(kill);
+    if (liveGroups.size === 0) process.off('exit', killLiveGroups);
+  };
+}
+
+/** Keeps the end of a stream, which is where runners put their verdict. */
+function capture(stream: Readable): () => { text: string; truncated: boolean } {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  let truncated = false;
+  stream.on('data', (chunk: Buffer) => {
+    chunks.push(chunk);
+    size += chunk.length;
+    for (; size > LIMITS.outputBytes; truncated = true) size -= chunks.shift()?.length ?? size;
+  });
+  return () => ({ text: Buffer.concat(chunks).toString(), truncated });
+}
