@@ -1,0 +1,97 @@
+/** "The code" that a feature's evidence was made from: the project's files, less claims, logs and pictures of it. */
+import { lstatSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { join, posix } from 'node:path';
+import { unlessMissing, writeAtomic } from '../../project/files';
+import { sha256 } from '../../project/hash';
+import { localPath, writableLocalPath } from '../../project/local-state';
+import type { Project } from '../../project/project';
+import { besideListOrAtRoot, PROGRESS_LOG, receiptsFolder, SCREENSHOTS } from '../locate';
+import { collectFiles, type FileIds, TOOL_FOLDERS } from './code-files';
+
+export interface Code {
+  digest: string;
+  files: FileIds;
+}
+
+const TOOL_OUTPUT = new RegExp(
+  `(^|/)(${TOOL_FOLDERS.join('|').replaceAll('.', '\\.')})(/|$)|(^|/)(test-record\\.yaml|nohup\\.out|\\.DS_Store|\\.[^/]+\\.tmp)$|\\.log$`,
+);
+const LISTINGS_KEPT = 8;
+
+/** Gives a function that reads the code as it is at each call. */
+export async function codeReader({ root, config }: Project, listFile: string): Promise<() => Code> {
+  const globs = config.features?.not_code;
+  const isExcluded = globs && (await import('picomatch')).default(globs.flatMap(withContents), { dot: true });
+  const companions = [SCREENSHOTS, PROGRESS_LOG, 'progress.txt'].flatMap((name) =>
+    besideListOrAtRoot(listFile, name),
+  );
+  const claims = [listFile, receiptsFolder(listFile), ...companions];
+  const isClaim = (file: string): boolean =>
+    claims.some(
+      (path) => file.startsWith(path) && (file.length === path.length || file[path.length] === '/'),
+    );
+
+  return () => {
+    const files: FileIds = new Map();
+    const listFolder = posix.dirname(listFile);
+    let sawListFolder = listFolder === '.';
+    const wanted = (file: string): boolean => {
+      sawListFolder ||= file.startsWith(`${listFolder}/`);
+      return !isClaim(file) && !TOOL_OUTPUT.test(file) && !isExcluded?.(file);
+    };
+    collectFiles(root, '.', wanted, files);
+    // A generated app is often ignored by the repository that generates it.
+    if (!sawListFolder && !listFolder.startsWith('..')) collectFiles(root, listFolder, wanted, files);
+    return { digest: sha256(listingOf(files)), files };
+  };
+}
+
+function withContents(glob: string): string[] {
+  const path = glob.replace(/\/$/, '');
+  return [path, `${path}/**`];
+}
+
+function listingOf(files: FileIds): string {
+  return [...files.keys()]
+    .sort()
+    .map((file) => `${file}\0${files.get(file)}`)
+    .join('\0');
+}
+
+/** The files that differ: edited or deleted ones first, then new ones. */
+export function changedFiles(earlier: FileIds, later: FileIds): { altered: string[]; added: string[] } {
+  return {
+    altered: [...earlier.keys()].filter((file) => earlier.get(file) !== later.get(file)),
+    added: [...later.keys()].filter((file) => !earlier.has(file)),
+  };
+}
+
+/** When a file was last written. A date in the future counts as the moment that it was set. */
+export function writtenAt(path: string): number {
+  const stats = unlessMissing(() => lstatSync(path));
+  return stats ? Math.min(stats.mtimeMs, stats.ctimeMs) : 0;
+}
+
+/** Keeps the listing behind a digest on this machine, so that outdated evidence can name what changed. */
+export function rememberCode(root: string, { digest, files }: Code): void {
+  const folder = writableLocalPath(root, 'features', 'code');
+  const known = unlessMissing(() => readdirSync(folder)) ?? [];
+  if (known.includes(digest)) return;
+  writeAtomic(join(folder, digest), listingOf(files));
+  const timeOf = (name: string): number =>
+    statSync(join(folder, name), { throwIfNoEntry: false })?.mtimeMs ?? 0;
+  const oldest = known.sort((a, b) => timeOf(b) - timeOf(a)).slice(LISTINGS_KEPT - 1);
+  for (const name of oldest) rmSync(join(folder, name), { force: true });
+}
+
+/** What changed since the code had this digest, as far as this machine knows. */
+export function describeChange(root: string, digest: string, now: Code): string {
+  const path = localPath(root, 'features', 'code', digest);
+  const listing = /^\w+$/.test(digest) ? unlessMissing(() => readFileSync(path, 'utf8')) : undefined;
+  if (listing === undefined) return 'the code changed';
+  const parts = listing.split('\0');
+  const earlier: FileIds = new Map();
+  for (let i = 1; i < parts.length; i += 2) earlier.set(parts[i - 1] as string, parts[i] as string);
+  const [first = 'the code', ...more] = Object.values(changedFiles(earlier, now.files)).flat();
+  return `${first}${more.length > 0 ? ` and ${more.length} more` : ''} changed`;
+}

@@ -1,0 +1,57 @@
+/** What an entry promises, as opposed to the bookkeeping around it. */
+import { sha256 } from '../../project/hash';
+import { compareText } from '../../project/paths';
+import { type Feature, type Fields, isFields } from './model';
+import { plainWord, STATUS_KEYS } from './vocabulary';
+
+export const NAME_KEYS = ['name', 'title', 'feature', 'summary'];
+export const STEP_KEYS = ['steps', 'acceptanceCriteria', 'acceptance_criteria', 'verification'];
+export const DEPENDENCY_KEYS = ['depends_on', 'dependsOn', 'dependencies', 'blocked_by', 'blockedBy'];
+/** Set by spx with each pass, in the entries that have them. */
+export const STAMP_KEYS = { time: ['verifiedAt', 'verified_at'], screenshot: ['screenshot'] };
+
+const BOOKKEEPING = new Set<string>([
+  ...STATUS_KEYS,
+  ...DEPENDENCY_KEYS,
+  ...Object.values(STAMP_KEYS).flat(),
+]);
+const NOTES =
+  /(^|_)(notes?|comments?)$|^((block|blocked|fail|failure)_)?reason$|^(priority|evidence|attempts|assignee|last_error)$|^(last_)?(created|started|updated|completed|tested)_(at|on)$/;
+const verdicts = new Map<string, boolean>();
+
+/** A field that spx does not know counts as a criterion: `expected` or `skip` can change what a pass means. */
+export function isCriterion(key: string): boolean {
+  let verdict = verdicts.get(key);
+  if (verdict === undefined)
+    verdicts.set(key, (verdict = !BOOKKEEPING.has(key) && !NOTES.test(plainWord(key))));
+  return verdict;
+}
+
+/** Changes with the entry's wording or its `verify`, and not with layout, key order, status or notes. */
+export function criteriaDigest({ fields }: Pick<Feature, 'fields'>): string {
+  return sha256(canonicalFields(fields, Object.keys(fields).filter(isCriterion)));
+}
+
+export function isSameValue(a: unknown, b: unknown): boolean {
+  return a === b || canonical(a) === canonical(b);
+}
+
+function canonical(value: unknown): string {
+  if (isFields(value)) return canonicalFields(value, Object.keys(value));
+  const isNested = Array.isArray(value) && value.some((item) => typeof item === 'object');
+  return isNested ? `[${value.map(canonical).join()}]` : JSON.stringify(value);
+}
+
+function canonicalFields(fields: Fields, keys: string[]): string {
+  const members = keys.sort(compareText).map((key) => `${JSON.stringify(key)}:${canonical(fields[key])}`);
+  return `{${members.join()}}`;
+}
+
+/** The first of these keys that holds text. */
+export function textOf(fields: Fields, keys: readonly string[]): string | undefined {
+  for (const key of keys) {
+    const value = fields[key];
+    if (typeof value === 'string' && value.trim() !== '') return value;
+  }
+  return undefined;
+}

@@ -1,0 +1,46 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { SpxError } from '../../project/errors';
+import { readText } from '../../project/files';
+import type { Project } from '../../project/project';
+import { suggest } from '../../project/suggest';
+import { LIST_NAMES, type ListOption, locateList } from '../locate';
+import type { Feature, FeatureList } from './model';
+import { parseList } from './parse';
+
+const CREATE_HINT = 'Create one with "spx feature init", or name it with --list PATH.';
+
+export function loadList(project: Project, options: ListOption = {}): FeatureList {
+  const file = locateList(project, options);
+  if (file !== undefined) return readList(project.root, file);
+  const cause = `this project has no feature list (looked for ${LIST_NAMES.join(', ')})`;
+  throw new SpxError('SPX_NO_FEATURE_LIST', cause, { hint: CREATE_HINT });
+}
+
+export function readList(root: string, file: string): FeatureList {
+  const path = join(root, file);
+  const text = readText(path, file);
+  if (text === undefined)
+    throw new SpxError('SPX_NO_FEATURE_LIST', 'does not exist', { file, hint: CREATE_HINT });
+  // Writing such a file back would destroy the bytes that could not be read.
+  if (text.includes('\uFFFD') && !process.getBuiltinModule('node:buffer').isUtf8(readFileSync(path))) {
+    throw new SpxError('SPX_SYNTAX', 'is not UTF-8', { file, hint: 'Save it as UTF-8.' });
+  }
+  return parseList(text, file);
+}
+
+/** The entry with this id or, failing that, the only one whose id or name matches in any letter case. */
+export function findFeature(list: FeatureList, id: string): Feature {
+  const wanted = id.toLowerCase();
+  const exact = list.byId.get(id);
+  if (exact) return exact;
+  const [only, other] = list.features.filter((entry) =>
+    [entry.id, entry.name].some((text) => text.toLowerCase() === wanted),
+  );
+  if (only && !other) return only;
+  const near = suggest(id, [...list.byId.keys()]);
+  throw new SpxError('SPX_NO_SUCH_FEATURE', `has no entry "${id}"`, {
+    file: list.file,
+    hint: `${near.endsWith('?') ? `${near} ` : ''}See the ids with "spx feature list".`,
+  });
+}
