@@ -9,13 +9,10 @@ import { childPath } from '../../project/paths';
 /** Ids by path relative to the root. */
 export type FileIds = Map<string, string>;
 
-/** Installed or written by tools and agents, wherever they are. */
+/** Installed or written by tools, wherever they are. */
 export const TOOL_FOLDERS = [
   '.git',
   '.spx',
-  '.claude',
-  '.codex',
-  '.gemini',
   '.playwright-mcp',
   '.pytest_cache',
   '.venv',

@@ -1,5 +1,5 @@
 /** "The code" that a feature's evidence was made from: the project's files, less claims, logs and pictures of it. */
-import { lstatSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { unlessMissing, writeAtomic } from '../../project/files';
 import { sha256 } from '../../project/hash';
@@ -13,8 +13,13 @@ export interface Code {
   files: FileIds;
 }
 
-const TOOL_OUTPUT = new RegExp(
-  `(^|/)(${TOOL_FOLDERS.join('|').replaceAll('.', '\\.')})(/|$)|(^|/)(test-record\\.yaml|nohup\\.out|\\.DS_Store|\\.[^/]+\\.tmp)$|\\.log$`,
+/** Paths that say nothing about how the product behaves. Each pattern starts at a folder boundary. */
+const NOT_CODE = new RegExp(
+  `(?:^|/)(?:${[
+    `(?:${TOOL_FOLDERS.join('|').replaceAll('.', '\\.')})(?:/|$)`,
+    /\.(?:claude|codex|gemini)\/(?:test-|settings|hooks\.json|config\.toml|worktrees(?:\/|$))/.source,
+    /(?:test-record\.yaml|nohup\.out|\.DS_Store|\.gitignore|\.gitattributes|\.[^/]+\.tmp)$/.source,
+  ].join('|')})|\\.log$`,
 );
 const LISTINGS_KEPT = 8;
 
@@ -37,7 +42,7 @@ export async function codeReader({ root, config }: Project, listFile: string): P
     let sawListFolder = listFolder === '.';
     const wanted = (file: string): boolean => {
       sawListFolder ||= file.startsWith(`${listFolder}/`);
-      return !isClaim(file) && !TOOL_OUTPUT.test(file) && !isExcluded?.(file);
+      return !isClaim(file) && !NOT_CODE.test(file) && !isExcluded?.(file);
     };
     collectFiles(root, '.', wanted, files);
     // A generated app is often ignored by the repository that generates it.
@@ -58,18 +63,21 @@ function listingOf(files: FileIds): string {
     .join('\0');
 }
 
+/**
+ * The code that evidence made between two readings stands for. New files are the check's own output, but an
+ * edited one may not be what it saw: the evidence is then outdated from the start.
+ */
+export function codeSeen(before: Code, after: Code): { code: Code; altered: string[] } {
+  const { altered } = changedFiles(before.files, after.files);
+  return { code: altered.length > 0 ? before : after, altered };
+}
+
 /** The files that differ: edited or deleted ones first, then new ones. */
-export function changedFiles(earlier: FileIds, later: FileIds): { altered: string[]; added: string[] } {
+function changedFiles(earlier: FileIds, later: FileIds): { altered: string[]; added: string[] } {
   return {
     altered: [...earlier.keys()].filter((file) => earlier.get(file) !== later.get(file)),
     added: [...later.keys()].filter((file) => !earlier.has(file)),
   };
-}
-
-/** When a file was last written. A date in the future counts as the moment that it was set. */
-export function writtenAt(path: string): number {
-  const stats = unlessMissing(() => lstatSync(path));
-  return stats ? Math.min(stats.mtimeMs, stats.ctimeMs) : 0;
 }
 
 /** Keeps the listing behind a digest on this machine, so that outdated evidence can name what changed. */

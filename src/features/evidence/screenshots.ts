@@ -10,7 +10,8 @@ import { fileStem } from '../list/ids';
 import type { Feature, FeatureList } from '../list/model';
 import { besideListOrAtRoot, SCREENSHOTS } from '../locate';
 import type { Finding } from '../rules/judge';
-import { type Code, codeReader, writtenAt } from './code';
+import { changeFinder, writtenAt } from './age';
+import { type Code, codeReader } from './code';
 import { imageFault } from './image';
 import { receiptReader, type Screenshot } from './receipt';
 import { screenshotFile } from './screenshot-file';
@@ -41,11 +42,7 @@ export async function liveEvidence(
   const { root } = project;
   const code = once(await codeReader(project, list.file));
   const shots = once(() => findShots(root, list));
-  const newestCode = once(() =>
-    [...code().files.keys()]
-      .map((file) => ({ file, at: writtenAt(join(root, file)) }))
-      .reduce((a, b) => (b.at > a.at ? b : a), { file: '', at: 0 }),
-  );
+  const changeAfter = once(() => changeFinder(root, code()));
   const receipts = once(() => {
     const receiptOf = receiptReader(root, list.file);
     return list.features.flatMap(({ id }) => receiptOf(id) ?? []);
@@ -74,9 +71,10 @@ export async function liveEvidence(
     if (fault) return retake(fault);
     const rival = rivalFor(shot, bytes, hash);
     if (rival !== undefined) return retake(`is the same image as the screenshot of ${rival}`);
-    if (newestCode().at > shot.writtenAt)
-      return retake(`is older than the code: ${newestCode().file} changed after it`);
-    if (viewed(hash)) return { ok: true, proof: { code: code(), screenshot: { file, sha256: hash } } };
+    const screenshot = { file, sha256: hash };
+    const change = changeAfter()(screenshot);
+    if (change) return retake(`is older than the code: ${change} after it was taken`);
+    if (viewed(hash)) return { ok: true, proof: { code: code(), screenshot } };
     const instead = `View ${file} with your image tool. If it shows the feature working, try again.`;
     return { ok: false, reason: `${file} has not been viewed in its present form`, instead };
   };
@@ -112,7 +110,7 @@ function findShots(root: string, list: FeatureList): Shot[] {
       const owner = /\.png$/i.test(name) ? ownerOf(name.slice(0, -'.png'.length)) : undefined;
       const stats = owner === undefined ? undefined : unlessMissing(() => statSync(join(root, file)));
       if (owner === undefined || !stats?.isFile()) return [];
-      return { file, owner, size: stats.size, writtenAt: Math.min(stats.mtimeMs, stats.ctimeMs) };
+      return { file, owner, size: stats.size, writtenAt: writtenAt(stats) };
     }),
   );
   return shots.sort((a, b) => b.writtenAt - a.writtenAt);

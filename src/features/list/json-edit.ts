@@ -54,7 +54,7 @@ export function formatMember(text: string, array: Node, value: unknown): string 
   const model = sibling ? sourceOf(text, sibling) : '\n';
   if (!model.includes('\n')) {
     const padding = model.startsWith('{ ') ? ' ' : '';
-    if (!model.includes('": ')) return JSON.stringify(value);
+    if (!/^{ ?"[^"]*" ?: /.test(model)) return JSON.stringify(value);
     return JSON.stringify(value, null, 1).replace(/,\n */g, ', ').replace(/\n */g, padding);
   }
   const lineBreak = sibling ? lineBreakAt(text, sibling.offset) : lineBreakInside(text, array);

@@ -31,30 +31,37 @@ export function featureOverviewLines({ list, summary, attention, next }: Feature
   ];
 }
 
-export function featureListLines({ list, features, summary, next }: FeatureListing): Line[] {
+export function featureListLines(
+  { list, features, summary, next }: FeatureListing,
+  flags: string = '',
+): Line[] {
   const sorted = ORDER.flatMap((status) => features.filter((row) => row.status === status));
   const outdated = features.find(({ evidence }) => evidence === 'outdated');
   const again =
     outdated &&
     (outdated.kind === 'screenshot' ? featureCommand('show', outdated.id) : 'spx feature verify --all');
   const command = summary.total === 0 ? 'spx feature add NAME' : next === null ? again : 'spx feature next';
-  return [...rowLines(sorted), `${list}: ${summaryText(summary)}`, ...(command ? [nextStep(command)] : [])];
-}
-
-export function nextFeatureLines({ list, feature, summary, held }: NextFeature): Line[] {
-  if (feature) return [`${list}: ${summaryText(summary)}`, '', ...featureDetailLines(feature)];
-  if (summary.total === 0) return [`${list} has no features.`, nextStep('spx feature add NAME')];
-  const blocked = held.find(({ status }) => status === 'blocked');
-  if (held.length === 0)
-    return [`Nothing is left to do: ${summaryText(summary)}.`, nextStep('spx feature list')];
   return [
-    ...rowLines(held),
-    `Nothing is ready: ${summaryText(summary)}.`,
-    blocked ? nextStep(featureCommand('reopen', blocked.id)) : `Correct the dependencies in ${list}.`,
+    ...rowLines(sorted),
+    `${list}: ${summaryText(summary)}`,
+    ...(command ? [nextStep(command + flags)] : []),
   ];
 }
 
-export function featureDetailLines(feature: FeatureDetail): Line[] {
+export function nextFeatureLines({ list, feature, summary, held }: NextFeature, flags: string = ''): Line[] {
+  if (feature) return [`${list}: ${summaryText(summary)}`, '', ...featureDetailLines(feature, flags)];
+  if (summary.total === 0) return [`${list} has no features.`, nextStep(`spx feature add NAME${flags}`)];
+  const blocked = held.find(({ status }) => status === 'blocked');
+  if (held.length === 0)
+    return [`Nothing is left to do: ${summaryText(summary)}.`, nextStep(`spx feature list${flags}`)];
+  return [
+    ...rowLines(held),
+    `Nothing is ready: ${summaryText(summary)}.`,
+    blocked ? nextStep(featureCommand('reopen', blocked.id, flags)) : `Correct the dependencies in ${list}.`,
+  ];
+}
+
+export function featureDetailLines(feature: FeatureDetail, flags: string = ''): Line[] {
   const { id, name, status, description, steps, notes, verifiedAt, screenshot } = feature;
   return [
     [styled('bold', `${id} ${name}`)],
@@ -63,19 +70,19 @@ export function featureDetailLines(feature: FeatureDetail): Line[] {
     ...(notes ? block(`Notes: ${notes}`, '  ') : []),
     ['Status: ', styled(STYLES[status], status), ...remark(feature)],
     ...(verifiedAt ? [`Verified: ${verifiedAt}${screenshot ? `, ${screenshot}` : ''}`] : []),
-    ...proofLines(feature),
+    ...proofLines(feature, flags),
   ];
 }
 
-function proofLines({ id, verify, expectedScreenshot }: FeatureDetail): Line[] {
-  const verifyCommand = featureCommand('verify', id);
+function proofLines({ id, verify, expectedScreenshot }: FeatureDetail, flags: string): Line[] {
+  const verifyCommand = featureCommand('verify', id, flags);
   if (!verify) {
     return [
       `Proof: a screenshot of it working, taken after the last change to the code, and viewed.`,
-      `  1. ${featureCommand('shot', id)} --url URL`,
+      `  1. ${featureCommand('shot', id, flags)} --url URL`,
       `  2. View ${expectedScreenshot}`,
       `  3. ${verifyCommand}`,
-      nextStep(`${featureCommand('shot', id)} --url URL`),
+      nextStep(`${featureCommand('shot', id, flags)} --url URL`),
     ];
   }
   const lines: Line[] = [];
@@ -90,8 +97,8 @@ function proofLines({ id, verify, expectedScreenshot }: FeatureDetail): Line[] {
   return [...lines, nextStep(verifyCommand)];
 }
 
-export function featureCommand(verb: string, id: string): string {
-  return `spx feature ${verb} ${shellQuote(id)}`;
+export function featureCommand(verb: string, id: string, flags: string = ''): string {
+  return `spx feature ${verb} ${shellQuote(id)}${flags}`;
 }
 
 export function statusLabel(status: FeatureStatus): Span {

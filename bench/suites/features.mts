@@ -1,0 +1,99 @@
+/** `next` and `list`, on lists in which a third of the entries passed through spx and so have receipts to judge. */
+import { appendFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { codeReader } from '../../src/features/evidence/code';
+import { formatReceipt, receiptFile } from '../../src/features/evidence/receipt';
+import { criteriaDigest } from '../../src/features/list/criteria';
+import { writeAtomic } from '../../src/project/files';
+import {
+  bareNode,
+  commitAll,
+  execute,
+  race,
+  type Row,
+  scratchProject,
+  SPX,
+  spx,
+  type Suite,
+} from '../support/measure.mts';
+
+const SOURCE_FILES = 300;
+
+async function projectWith(size: number): Promise<string> {
+  const tests = Array.from({ length: size }, (_, i) => ({
+    id: `T${String(i + 1).padStart(3, '0')}`,
+    name: `Feature ${i + 1} works from the first click to the last`,
+    description:
+      'What a user does, and what the page shows in answer, in about as many words as real lists use.',
+    steps: Array.from(
+      { length: 6 },
+      (_step, n) => `Step ${n + 1}: do something, then check what the page shows`,
+    ),
+    status: i < size / 3 ? 'passed' : 'pending',
+    depends_on: i % 10 === 0 ? [] : [`T${String(i).padStart(3, '0')}`],
+    verify: { run: 'true' },
+  }));
+  const sources = Array.from({ length: SOURCE_FILES }, (_, i) => [
+    `src/${i % 20}/module-${i}.js`,
+    `export const value = ${i};\n`.repeat(100),
+  ]);
+  const root = scratchProject({
+    'tests.json': JSON.stringify({ tests }, null, 2),
+    ...Object.fromEntries(sources),
+  });
+
+  // Written directly: a thousand real verifications would take longer than the measurement.
+  const code = (await codeReader({ root, config: {} }, 'tests.json'))().digest;
+  const passed = tests.filter(({ status }) => status === 'passed');
+  for (const fields of passed) {
+    const receipt = { id: fields.id, at: '2026-01-01T00:00:00Z', criteria: criteriaDigest({ fields }), code };
+    writeAtomic(
+      join(root, receiptFile('tests.json', fields.id)),
+      formatReceipt({ ...receipt, outcome: 'passed', kind: 'run' }),
+    );
+  }
+  commitAll(root);
+  const { summary } = JSON.parse(
+    execute([process.execPath, SPX, 'feature', 'list', '--json'], { cwd: root }),
+  );
+  if (summary.evidence.fresh !== passed.length)
+    throw new Error('The receipts of the benchmark are not accepted.');
+  return root;
+}
+
+export const suite: Suite = async () => {
+  const [small, edited, large] = [await projectWith(300), await projectWith(300), await projectWith(3000)];
+  appendFileSync(join(edited, 'src/0/module-0.js'), '// edited\n');
+  const ms = await race(
+    {
+      bare: bareNode,
+      next: spx(['feature', 'next'], { cwd: small }),
+      list: spx(['feature', 'list'], { cwd: small }),
+      listEdited: spx(['feature', 'list'], { cwd: edited }),
+      nextLarge: spx(['feature', 'next'], { cwd: large }),
+      listLarge: spx(['feature', 'list'], { cwd: large }),
+    },
+    21,
+  );
+  const quick = (work: string, time: number): Row => ({
+    work,
+    ms: time,
+    against: 'node -e 0',
+    againstMs: ms.bare,
+    target: 2.5,
+  });
+  const scaled = (work: string, time: number, againstMs: number): Row => ({
+    work,
+    ms: time,
+    against: '300 entries',
+    againstMs,
+    target: 10,
+  });
+  return [
+    quick('feature next, 300 entries', ms.next),
+    quick('feature list, 300 entries', ms.list),
+    quick('feature list, 300 entries, uncommitted edit', ms.listEdited),
+    scaled('feature next, 3,000 entries', ms.nextLarge, ms.next),
+    scaled('feature list, 3,000 entries', ms.listLarge, ms.list),
+  ];
+};

@@ -1,0 +1,161 @@
+import type { Project } from '../project/project';
+import { interruptedError } from '../project/process';
+import { type CheckedFeature, type Checker, hasCheck, openChecker } from './checks/checker';
+import { type Code, codeReader, codeSeen } from './evidence/code';
+import { judgeReceipt, receiptReader } from './evidence/receipt';
+import { saveImage } from './evidence/save-image';
+import { noteView } from './evidence/views';
+import { findFeature, loadList, readList } from './list/load';
+import {
+  type EvidenceKind,
+  evidenceKind,
+  type Feature,
+  type FeatureList,
+  type FeatureStatus,
+} from './list/model';
+import type { ListOption } from './locate';
+import { storeOutcome } from './outcome';
+import { type StatusCounts, summarize } from './query';
+import { standingsOf } from './standing';
+
+export interface VerifyOptions extends ListOption {
+  /** Default: every entry that has a `verify` and is not blocked. */
+  ids?: readonly string[] | undefined;
+  /** Performs the checks and stores nothing. */
+  dryRun?: boolean | undefined;
+  /** Asks a person whether a screenshot that no hook saw being viewed shows the feature working. */
+  confirm?: ((feature: { id: string; name: string }, screenshot: string) => Promise<boolean>) | undefined;
+  onResult?: ((result: VerifyResult) => void) | undefined;
+  signal?: AbortSignal | undefined;
+}
+
+export interface VerifyResult {
+  id: string;
+  name: string;
+  kind: EvidenceKind;
+  /** `unproven`: its screenshot is missing or unfit. That leaves its status as it was. */
+  outcome: 'passed' | 'failed' | 'unproven';
+  /** Its status before. */
+  was: FeatureStatus;
+  reason?: string | undefined;
+  output?: string | undefined;
+  /** For `unproven`, how to prove it. */
+  instead?: string | undefined;
+  screenshot?: string | undefined;
+  /** Files that were edited while the check ran. They leave its evidence outdated from the start. */
+  changedMeanwhile?: string[] | undefined;
+}
+
+export interface Verification {
+  ok: boolean;
+  list: string;
+  results: VerifyResult[];
+  /** Of the entries that nobody named: those that have no check to run, or are blocked. */
+  skipped: { withoutCheck: number; blocked: number };
+  summary: StatusCounts;
+}
+
+type Finding = Omit<VerifyResult, 'id' | 'name' | 'kind' | 'was'>;
+
+/** Performs each entry's check and sets its status either way, or passes it on a viewed screenshot. */
+export async function verifyFeatures(project: Project, options: VerifyOptions = {}): Promise<Verification> {
+  const list = loadList(project, options);
+  const statuses = standingsOf(project, list).map(({ status }) => status);
+  const named = options.ids?.length
+    ? [...new Set(options.ids.map((id) => findFeature(list, id)))]
+    : undefined;
+  const checkable = list.features.filter(hasCheck);
+  const chosen = named ?? checkable.filter(({ index }) => statuses[index] !== 'blocked');
+
+  const results: VerifyResult[] = [];
+  const checker = await openChecker(project, chosen, options.signal);
+  const prove = await checkRunner(project, list, checker, options);
+  try {
+    for (const feature of chosen) {
+      if (options.signal?.aborted) throw interruptedError();
+      const finding = await (hasCheck(feature)
+        ? prove(feature)
+        : proveByScreenshot(project, list, feature, options));
+      const { id, name, index } = feature;
+      const result = {
+        id,
+        name,
+        kind: evidenceKind(feature),
+        was: statuses[index] as FeatureStatus,
+        ...finding,
+      };
+      results.push(result);
+      options.onResult?.(result);
+    }
+  } finally {
+    await checker.close();
+  }
+  return {
+    ok: results.every(({ outcome }) => outcome === 'passed'),
+    list: list.file,
+    results,
+    skipped: {
+      withoutCheck: named ? 0 : list.features.length - checkable.length,
+      blocked: named ? 0 : checkable.length - chosen.length,
+    },
+    summary: summarize(standingsOf(project, readList(project.root, list.file))),
+  };
+}
+
+async function checkRunner(
+  project: Project,
+  list: FeatureList,
+  checker: Checker,
+  { dryRun }: VerifyOptions,
+): Promise<(feature: CheckedFeature) => Promise<Finding>> {
+  const { root } = project;
+  const readCode = await codeReader(project, list.file);
+  let latest: Code | undefined;
+  return async (feature) => {
+    const before = dryRun ? undefined : (latest ?? readCode());
+    const result = await checker.check(feature);
+    const outcome = result.passed ? 'passed' : 'failed';
+    const { reason, output } = result;
+    const screenshot = dryRun && result.passed ? undefined : saveImage(root, list.file, feature.id, result);
+    const finding: Finding = { outcome, reason, output, screenshot: screenshot?.file };
+    if (!before) return finding;
+
+    latest = readCode();
+    const { code, altered } = codeSeen(before, latest);
+    storeOutcome(root, list.file, feature, {
+      status: outcome,
+      code,
+      reason,
+      screenshot: result.passed ? screenshot : undefined,
+    });
+    return altered.length > 0 ? { ...finding, changedMeanwhile: altered } : finding;
+  };
+}
+
+async function proveByScreenshot(
+  project: Project,
+  list: FeatureList,
+  feature: Feature,
+  { confirm, dryRun }: VerifyOptions,
+): Promise<Finding> {
+  const { liveEvidence } = await import('./evidence/screenshots');
+  let finding = (await liveEvidence(project, list))(feature);
+  if (!finding.ok && feature.status === 'passed') {
+    // Views and dates stay on the machine that had them. A receipt for this very code needs neither.
+    const standing = judgeReceipt(feature, receiptReader(project.root, list.file)(feature.id));
+    const isFresh = standing.ok && standing.proof.code === (await codeReader(project, list.file))().digest;
+    if (isFresh) return { outcome: 'passed', screenshot: standing.proof.screenshot?.file };
+  }
+  if (!finding.ok && confirm) {
+    const ifViewed = (await liveEvidence(project, list, () => true))(feature);
+    const shot = ifViewed.ok ? ifViewed.proof.screenshot : undefined;
+    if (shot && (await confirm(feature, shot.file))) {
+      noteView(project.root, shot.sha256);
+      // The picture or the code may have changed while the question was open.
+      finding = (await liveEvidence(project, list))(feature);
+    }
+  }
+  if (!finding.ok) return { outcome: 'unproven', reason: finding.reason, instead: finding.instead };
+  if (!dryRun) storeOutcome(project.root, list.file, feature, { status: 'passed', ...finding.proof });
+  return { outcome: 'passed', screenshot: finding.proof.screenshot?.file };
+}
