@@ -14,6 +14,8 @@ export const LIST_NAMES = [
 ] as const;
 export const PROGRESS_LOG = 'claude-progress.txt';
 export const SCREENSHOTS = 'screenshots';
+/** The folder that holds a file for each image that was viewed. */
+export const VIEWS = '.spx/features/views';
 /** The name to give `withLock` around any change to the list, its receipts or its log. */
 export const FEATURES_LOCK = 'features';
 

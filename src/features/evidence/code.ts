@@ -92,14 +92,18 @@ export function rememberCode(root: string, { digest, files }: Code): void {
   for (const name of oldest) rmSync(join(folder, name), { force: true });
 }
 
-/** What changed since the code had this digest, as far as this machine knows. */
-export function describeChange(root: string, digest: string, now: Code): string {
+/** The files that changed since the code had this digest. `undefined` if this machine does not know. */
+export function filesChangedSince(root: string, digest: string, now: Code): string[] | undefined {
   const path = localPath(root, 'features', 'code', digest);
-  const listing = /^\w+$/.test(digest) ? unlessMissing(() => readFileSync(path, 'utf8')) : undefined;
-  if (listing === undefined) return 'the code changed';
+  const listing = /^[\da-f]{64}$/.test(digest) ? unlessMissing(() => readFileSync(path, 'utf8')) : undefined;
+  if (listing === undefined) return undefined;
   const parts = listing.split('\0');
   const earlier: FileIds = new Map();
   for (let i = 1; i < parts.length; i += 2) earlier.set(parts[i - 1] as string, parts[i] as string);
-  const [first = 'the code', ...more] = Object.values(changedFiles(earlier, now.files)).flat();
+  return Object.values(changedFiles(earlier, now.files)).flat();
+}
+
+export function describeChange(root: string, digest: string, now: Code): string {
+  const [first = 'the code', ...more] = filesChangedSince(root, digest, now) ?? [];
   return `${first}${more.length > 0 ? ` and ${more.length} more` : ''} changed`;
 }
