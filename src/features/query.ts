@@ -63,7 +63,8 @@ export interface NextFeature {
   ok: true;
   list: string;
   feature: FeatureDetail | null;
-  summary: StatusCounts;
+  /** `evidence` is only worked out when there is nothing to work on. */
+  summary: StatusCounts & { evidence?: Record<Evidence, number> | undefined };
   /** With nothing to work on: the entries that are blocked or waiting. */
   held: FeatureRow[];
 }
@@ -75,13 +76,11 @@ export async function listFeatures(
   const list = loadList(project, options);
   const standings = standingsOf(project, list);
   const rows = await rowsOf(project, list, standings);
-  const evidence = { fresh: 0, outdated: 0, failing: 0, none: 0 };
-  for (const row of rows) if (row.status === 'passed') evidence[row.evidence]++;
   return {
     ok: true,
     list: list.file,
     features: rows.filter(({ status }) => options.status?.includes(status) ?? true),
-    summary: { ...summarize(standings), evidence },
+    summary: { ...summarize(standings), evidence: countEvidence(rows) },
     next: pickNext(standings)?.feature.id ?? null,
   };
 }
@@ -90,13 +89,13 @@ export async function nextFeature(project: Project, options: ListOption = {}): P
   const list = loadList(project, options);
   const standings = standingsOf(project, list);
   const next = pickNext(standings);
-  const held = next ? [] : standings.filter(({ status }) => status !== 'passed');
+  const rows = next ? undefined : await rowsOf(project, list, standings);
   return {
     ok: true,
     list: list.file,
     feature: next ? await detailOf(project, list, next) : null,
-    summary: summarize(standings),
-    held: await rowsOf(project, list, held),
+    summary: { ...summarize(standings), evidence: rows && countEvidence(rows) },
+    held: rows?.filter(({ status }) => status !== 'passed') ?? [],
   };
 }
 
@@ -111,6 +110,12 @@ export async function showFeature(
 
 export function summarize(standings: readonly Standing[]): StatusCounts {
   return { total: standings.length, ...countStatuses(standings) };
+}
+
+function countEvidence(rows: readonly FeatureRow[]): Record<Evidence, number> {
+  const counts = { fresh: 0, outdated: 0, failing: 0, none: 0 };
+  for (const { status, evidence } of rows) if (status === 'passed') counts[evidence]++;
+  return counts;
 }
 
 async function rowsOf(

@@ -3,7 +3,7 @@ import type { Project } from '../project/project';
 import { CONFIG_FILE } from '../project/root';
 import { openBrowser } from './checks/browser';
 import { noteShot } from './evidence/age';
-import { codeReader, codeSeen } from './evidence/code';
+import { codeReader } from './evidence/code';
 import { saveImage } from './evidence/save-image';
 import { liveEvidence } from './evidence/screenshots';
 import { findFeature, loadList } from './list/load';
@@ -44,14 +44,12 @@ export async function shootFeature(project: Project, options: ShotOptions): Prom
   if (fault) throw usageError(fault.cause.replace(/^verify\./, ''), fault.hint);
 
   const browser = openBrowser(project, options.signal);
-  const readCode = await codeReader(project, list.file);
-  const before = readCode();
   const page = await browser.visit({ url, steps, fullPage }).finally(() => browser.close());
   const screenshot = saveImage(project.root, list.file, feature.id, page);
   const result = { id: feature.id, kind: evidenceKind(feature), screenshot: screenshot?.file };
   if (!page.passed) return { ok: false, ...result, reason: page.reason, output: page.output };
   if (feature.verify) return { ok: true, ...result };
-  if (screenshot) noteShot(project.root, screenshot, codeSeen(before, readCode()).code);
+  if (screenshot) noteShot(project.root, screenshot, (await codeReader(project, list.file))());
   const ifViewed = (await liveEvidence(project, list, () => true))(feature);
   return { ok: ifViewed.ok, ...result, reason: ifViewed.ok ? undefined : ifViewed.reason };
 }

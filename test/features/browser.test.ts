@@ -78,6 +78,7 @@ describe('one verify --all in Chromium', () => {
     status: [{ url: '/500' }, 'HTTP 500 from'],
     bodiless: [{ url: '/500-empty' }, 'HTTP 500 from'],
     refused: [{ url: 'CLOSED' }, 'connection refused'],
+    inline: [{ url: 'data:text/html,<h1>Done</h1>' }, 'is not an http, https or file URL'],
     missing: [brief({ click: '#nope' }), 'step 1 (click): no element matches "#nope"'],
     hidden: [brief({ expect: 'Secret' }), 'the text "Secret" was not found'],
     partial: [brief({ expect: '1 item', in: '#count' }), '#count shows "11 items"'],

@@ -1,7 +1,7 @@
 import { utimesSync } from 'node:fs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { verifyFeatures } from '../../src/features';
+import { markFeature, verifyFeatures } from '../../src/features';
 import { imageFault } from '../../src/features/evidence/image';
 import { liveEvidence } from '../../src/features/evidence/screenshots';
 import { loadList } from '../../src/features/list/load';
@@ -122,6 +122,18 @@ test('an image that passed one entry cannot be moved on to another', async () =>
   repo.remove(FILE);
   repo.write({ 'screenshots/T1-2.png': picture(1) });
   expect((await verify(repo, 'T1-2')).reason).toContain('the same image as the screenshot of T1');
+});
+
+test('an entry that was marked as failed needs a new screenshot', async () => {
+  const repo = twoEntries();
+  shootAndView(repo, FILE, picture(1));
+  utimesSync(repo.path('app.js'), 1000, 1000);
+  utimesSync(repo.path(FILE), 2000, 2000);
+  expect((await verify(repo, 'T1')).outcome).toBe('passed');
+  markFeature(repo.project, { id: 'T1', status: 'failed' });
+  expect((await verify(repo, 'T1')).reason).toContain('before the entry was marked as failed');
+  shootAndView(repo, FILE, picture(2));
+  expect((await verify(repo, 'T1')).outcome).toBe('passed');
 });
 
 test('passing one entry does not age the screenshot of the next', async () => {

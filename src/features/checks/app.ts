@@ -1,5 +1,5 @@
 /** Starts the app that pages are loaded from, and stops it again. */
-import { readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync, statSync, utimes } from 'node:fs';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SpxError } from '../../project/errors';
@@ -22,6 +22,7 @@ export interface App {
 
 const DEFAULT_SECONDS = 60;
 const POLL_MS = 40;
+const SILENT_MS = 60_000;
 const FREE_PORT = '{port}';
 /** What a server or proxy answers while the app behind it is still starting. */
 const NOT_READY = [502, 503, 504];
@@ -123,7 +124,8 @@ async function takeTurn(root: string, signal: AbortSignal | undefined): Promise<
   const file = writableLocalPath(root, 'features', 'app-user');
   const tryToTake = (): boolean => {
     const user = Number(unlessMissing(() => readFileSync(file, 'utf8')));
-    if (user > 0 && isRunning(user)) return false;
+    // The id of a killed process can be given to another, which would not keep the file's date fresh.
+    if (user > 0 && isRunning(user) && Date.now() - statSync(file).mtimeMs < SILENT_MS) return false;
     writeAtomic(file, String(process.pid));
     return true;
   };
@@ -131,5 +133,9 @@ async function takeTurn(root: string, signal: AbortSignal | undefined): Promise<
     if (signal?.aborted) throw interruptedError();
     await sleep(POLL_MS * 5);
   }
-  return () => rmSync(file, { force: true });
+  const heartbeat = setInterval(() => utimes(file, new Date(), new Date(), () => {}), SILENT_MS / 10).unref();
+  return () => {
+    clearInterval(heartbeat);
+    withLock(root, 'app', () => rmSync(file, { force: true }));
+  };
 }

@@ -1,9 +1,10 @@
 /** One browser and one app for any number of visits, each with cookies and storage of its own. */
-import { existsSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import type { Browser } from 'playwright-core';
-import { SpxError, usageError } from '../../project/errors';
+import { SpxError } from '../../project/errors';
+import { unlessMissing } from '../../project/files';
 import { interruptedError } from '../../project/process';
 import type { Project } from '../../project/project';
 import { CONFIG_FILE } from '../../project/root';
@@ -11,7 +12,7 @@ import type { Step } from '../list/model';
 import { type App, startApp } from './app';
 import { findBrowser } from './find-browser';
 import { visitPage } from './page';
-import type { CheckResult } from './result';
+import { type CheckResult, failure } from './result';
 import { browserMessage } from './steps';
 
 export interface PageRequest {
@@ -49,6 +50,12 @@ export function openBrowser(project: Project, signal: AbortSignal | undefined): 
 
   const visit = async ({ url, steps = [], timeout, fullPage = false }: PageRequest): Promise<CheckResult> => {
     const own = ownAddress(project, url);
+    if (own === undefined && /^[a-z][a-z\d+.-]*:/i.test(url))
+      return failure(`"${url}" is not an http, https or file URL`);
+    if (own === undefined && !appConfig) {
+      const advice = `Give a whole URL, or set features.app.url in ${CONFIG_FILE}.`;
+      return failure(`"${url}" is neither a whole URL nor a file of the project`, advice);
+    }
     // A turn at a fixed port can be long in coming, so the browser waits for the app.
     const running =
       appConfig && !own?.startsWith('file:')
@@ -77,17 +84,13 @@ export function openBrowser(project: Project, signal: AbortSignal | undefined): 
   return { visit: (request) => visit(request).finally(unlessInterrupted), close };
 }
 
-/** The whole URL, or `undefined` where it is relative to the app. */
+/** The whole URL, if it has one without the app. */
 function ownAddress({ root, config }: Project, url: string): string | undefined {
   const whole = /^(localhost|[\d.]+):\d+/.test(url) ? `http://${url}` : url;
   if (/^(https?|file):\/\//i.test(whole) && URL.canParse(whole)) return new URL(whole).href;
-  if (/^[a-z][a-z\d+.-]*:/i.test(url)) throw usageError(`"${url}" is not an http, https or file URL`);
-  if (config.features?.app) return undefined;
   const path = url.replace(/[?#].*/s, '');
-  if (!path.endsWith('/') && existsSync(join(root, path)))
-    return pathToFileURL(join(root, path)).href + url.slice(path.length);
-  const hint = `Give a whole URL, or set features.app.url in ${CONFIG_FILE}.`;
-  throw usageError(`"${url}" is neither a whole URL nor a file of the project`, hint);
+  const isFile = !config.features?.app && unlessMissing(() => statSync(join(root, path)))?.isFile();
+  return isFile ? pathToFileURL(join(root, path)).href + url.slice(path.length) : undefined;
 }
 
 async function launch(executablePath: string): Promise<Browser> {

@@ -31,7 +31,9 @@ export async function openChecker(
   return {
     async check({ id, verify }) {
       if ('run' in verify) return checkCommand(project, id, verify, signal);
-      if (!('url' in verify)) throw new Error('node and scenario checks are not connected yet');
+      if ('node' in verify) throw new Error('node checks are not connected yet');
+      if ('scenario' in verify)
+        return (await import('./scenario')).checkScenario(project, verify.scenario, signal);
       return (await browser()).visit(verify);
     },
     close: async () => session?.close(),

@@ -38,6 +38,6 @@ export function changeFinder(root: string, code: Code): (shot: Screenshot) => st
   };
 }
 
-function dateOf(root: string, file: string): number {
+export function dateOf(root: string, file: string): number {
   return writtenAt(unlessMissing(() => statSync(join(root, file))));
 }

@@ -2,7 +2,7 @@
 import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessMissing } from '../../project/files';
-import { git, tryGit } from '../../project/git';
+import { tryGit } from '../../project/git';
 import { blobId } from '../../project/hash';
 import { childPath } from '../../project/paths';
 
@@ -64,7 +64,17 @@ function hashAsGitWould(cwd: string, names: readonly string[]): string[] {
   if (names.length === 0) return [];
   const quote = (name: string): string =>
     `"${join(cwd, name).replace(/["\\]/g, '\\$&').replaceAll('\n', '\\n')}"\n`;
-  return git(cwd, ['hash-object', '--stdin-paths'], names.map(quote).join('')).trimEnd().split('\n');
+  const ids = tryGit(cwd, ['hash-object', '--stdin-paths'], names.map(quote).join(''));
+  // Git gives up at the first file that has just vanished or cannot be read.
+  return ids?.trimEnd().split('\n') ?? names.map((name) => contentId(join(cwd, name)));
+}
+
+function contentId(path: string): string {
+  try {
+    return blobId(readFileSync(path));
+  } catch {
+    return `unreadable ${unlessMissing(() => lstatSync(path).mtimeMs)}`;
+  }
 }
 
 function walk(root: string, folder: string, wanted: (file: string) => boolean, ids: FileIds): void {
@@ -73,6 +83,6 @@ function walk(root: string, folder: string, wanted: (file: string) => boolean, i
     if (!wanted(file)) continue;
     if (entry.isDirectory()) walk(root, file, wanted, ids);
     else if (entry.isSymbolicLink()) ids.set(file, blobId(readlinkSync(join(root, file))));
-    else if (entry.isFile()) ids.set(file, blobId(readFileSync(join(root, file))));
+    else if (entry.isFile()) ids.set(file, contentId(join(root, file)));
   }
 }

@@ -31,10 +31,9 @@ export async function codeReader({ root, config }: Project, listFile: string): P
     besideListOrAtRoot(listFile, name),
   );
   const claims = [listFile, receiptsFolder(listFile), ...companions];
+  const prefixes = claims.map((path) => `${path}/`);
   const isClaim = (file: string): boolean =>
-    claims.some(
-      (path) => file.startsWith(path) && (file.length === path.length || file[path.length] === '/'),
-    );
+    claims.includes(file) || prefixes.some((path) => file.startsWith(path));
 
   return () => {
     const files: FileIds = new Map();

@@ -10,10 +10,10 @@ import { fileStem } from '../list/ids';
 import type { Feature, FeatureList } from '../list/model';
 import { besideListOrAtRoot, SCREENSHOTS } from '../locate';
 import type { Finding } from '../rules/judge';
-import { changeFinder, writtenAt } from './age';
+import { changeFinder, dateOf, writtenAt } from './age';
 import { type Code, codeReader } from './code';
 import { imageFault } from './image';
-import { receiptReader, type Screenshot } from './receipt';
+import { receiptFile, receiptReader, type Screenshot } from './receipt';
 import { screenshotFile } from './screenshot-file';
 import { wasViewed } from './views';
 
@@ -74,6 +74,10 @@ export async function liveEvidence(
     const screenshot = { file, sha256: hash };
     const change = changeAfter()(screenshot);
     if (change) return retake(`is older than the code: ${change} after it was taken`);
+    const hasFailed = receipts().some(({ id, outcome }) => id === owner && outcome === 'failed');
+    if (hasFailed && dateOf(root, receiptFile(list.file, owner)) > shot.writtenAt) {
+      return retake('was taken before the entry was marked as failed');
+    }
     if (viewed(hash)) return { ok: true, proof: { code: code(), screenshot } };
     const instead = `View ${file} with your image tool. If it shows the feature working, try again.`;
     return { ok: false, reason: `${file} has not been viewed in its present form`, instead };

@@ -1,7 +1,6 @@
 /** What an entry promises, as opposed to the bookkeeping around it. */
 import { sha256 } from '../../project/hash';
-import { compareText } from '../../project/paths';
-import { type Feature, type Fields, isFields } from './model';
+import type { Feature, Fields } from './model';
 import { plainWord, STATUS_KEYS } from './vocabulary';
 
 export const NAME_KEYS = ['name', 'title', 'feature', 'summary'];
@@ -29,22 +28,24 @@ export function isCriterion(key: string): boolean {
 
 /** Changes with the entry's wording or its `verify`, and not with layout, key order, status or notes. */
 export function criteriaDigest({ fields }: Pick<Feature, 'fields'>): string {
-  return sha256(canonicalFields(fields, Object.keys(fields).filter(isCriterion)));
+  return sha256(JSON.stringify(inKeyOrder(fields, Object.keys(fields).filter(isCriterion))));
 }
 
 export function isSameValue(a: unknown, b: unknown): boolean {
-  return a === b || canonical(a) === canonical(b);
+  return a === b || JSON.stringify(canonical(a)) === JSON.stringify(canonical(b));
 }
 
-function canonical(value: unknown): string {
-  if (isFields(value)) return canonicalFields(value, Object.keys(value));
-  const isNested = Array.isArray(value) && value.some((item) => typeof item === 'object');
-  return isNested ? `[${value.map(canonical).join()}]` : JSON.stringify(value);
+/** The same value with the keys of each object in order. */
+function canonical(value: unknown): unknown {
+  if (typeof value !== 'object' || value === null) return value;
+  return Array.isArray(value) ? value.map(canonical) : inKeyOrder(value as Fields, Object.keys(value));
 }
 
-function canonicalFields(fields: Fields, keys: string[]): string {
-  const members = keys.sort(compareText).map((key) => `${JSON.stringify(key)}:${canonical(fields[key])}`);
-  return `{${members.join()}}`;
+function inKeyOrder(fields: Fields, keys: string[]): Fields {
+  // No prototype, so that a key called `__proto__` is a key like any other.
+  const ordered: Fields = Object.setPrototypeOf({}, null);
+  keys.sort().forEach((key) => (ordered[key] = canonical(fields[key])));
+  return ordered;
 }
 
 /** The first of these keys that holds text. */

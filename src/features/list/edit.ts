@@ -16,8 +16,10 @@ export function entriesNode({ text, entriesKey }: FeatureList): Node {
 
 /** Sets fields of one entry, and the counts with them. */
 export function setFields(list: FeatureList, feature: Feature, changes: Fields): FeatureList {
+  const sources = changedSources(feature.fields, changes);
+  if (sources.size === 0) return withRightCounts(list);
   const entry = entriesNode(list).children?.[feature.index] as Node;
-  const source = withFields(list.text, entry, changedSources(feature.fields, changes));
+  const source = withFields(list.text, entry, sources);
   return withRightCounts(parseList(replaceNode(list.text, entry, source), list.file));
 }
 

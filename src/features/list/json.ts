@@ -6,7 +6,8 @@ import { LIMITS } from '../../project/limits';
 
 export type JsonPath = (string | number)[];
 
-const STRINGS = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
+/** Matches once for each key, and seldom within a string. */
+const KEY_ENDS = /"\s*:/g;
 const hint = 'Fix the file, or restore it from git.';
 
 /** Refuses a repeated key too: programs disagree on which of the two counts. */
@@ -16,10 +17,11 @@ export function parseJson(text: string, file: string): unknown {
   try {
     value = JSON.parse(json);
   } catch {
-    throw firstFault(json, file);
+    throw firstFault(json, file) ?? new SpxError('SPX_SYNTAX', 'is not valid JSON', { file, hint });
   }
-  const keysWritten = json.replace(STRINGS, '').split(':').length - 1;
-  if (countKeys(value, 0) !== keysWritten) throw firstFault(json, file);
+  const mayRepeatKeys = countKeys(value, 0) !== (json.match(KEY_ENDS)?.length ?? 0);
+  const fault = mayRepeatKeys && firstFault(json, file);
+  if (fault) throw fault;
   return value;
 }
 
@@ -42,11 +44,13 @@ function countKeys(value: unknown, depth: number): number {
   if (depth >= LIMITS.nesting) return NaN;
   const children = Array.isArray(value) ? value : Object.values(value);
   let keys = Array.isArray(value) ? 0 : children.length;
-  for (const child of children) if (typeof child === 'object') keys += countKeys(child, depth + 1);
+  for (let i = 0; i < children.length; i++) {
+    if (typeof children[i] === 'object') keys += countKeys(children[i], depth + 1);
+  }
   return keys;
 }
 
-function firstFault(json: string, file: string): SpxError {
+function firstFault(json: string, file: string): SpxError | undefined {
   if (json.trim() === '') return new SpxError('SPX_SYNTAX', 'is empty', { file, hint });
   const open: Set<string>[] = [];
   const stop = (code: SpxError['code'], cause: string, line: number): never => {
@@ -83,5 +87,5 @@ function firstFault(json: string, file: string): SpxError {
     if (error instanceof SpxError) return error;
     throw error;
   }
-  return new SpxError('SPX_SYNTAX', 'is not valid JSON', { file, hint });
+  return undefined;
 }
