@@ -31,7 +31,7 @@ function bundle(input: Record<string, string>, chunkPrefix: string): BuildOption
       dir: 'dist',
       format: 'cjs',
       entryFileNames: '[name].cjs',
-      chunkFileNames: `${chunkPrefix}-[name]-[hash:6].cjs`,
+      chunkFileNames: `${chunkPrefix}-[name]-[hash].cjs`,
       // A real `import()` would start Node's ES module loader, which costs several milliseconds.
       dynamicImportInCjs: false,
       minify: !process.env.SPX_DEBUG,

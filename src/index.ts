@@ -1,3 +1,5 @@
 export type { Config } from './project/config/schema';
 export { SpxError } from './project/errors';
 export { openProject, type Project } from './project/project';
+export * from './tree/index';
+export * as features from './features/index';

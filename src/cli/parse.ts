@@ -8,6 +8,9 @@ export const COMMON_OPTIONS: Options = {
   help: { help: 'Show this help', short: 'h' },
 };
 
+/** No real argument can hold this character. */
+const TEXT_MARK = '\0';
+
 type Parsed = Pick<Invocation, 'args' | 'options'>;
 
 /** Splits a command's words into arguments and options, refusing any that it does not declare. */
@@ -19,8 +22,11 @@ export function parseWords(name: string, command: Command, words: string[]): Par
       { type: value ? ('string' as const) : ('boolean' as const), multiple, ...(short && { short }) },
     ]),
   );
+  // Text such as `- a list item` or `-1` is an argument. It is hidden from the parser behind a mark.
+  const marked = words.map((word) => (/^-(?!-$|-?[a-z][\w-]*(=|$))/i.test(word) ? TEXT_MARK + word : word));
+  const unmarked = (word: string): string => word.replace(TEXT_MARK, '');
   // Not strict, because Node's own errors name no way out.
-  const { values, positionals, tokens } = parseArgs({ args: words, options, strict: false, tokens: true });
+  const { values, positionals, tokens } = parseArgs({ args: marked, options, strict: false, tokens: true });
   for (const token of tokens) {
     if (token.kind !== 'option') continue;
     const option = Object.hasOwn(table, token.name) ? table[token.name] : undefined;
@@ -33,7 +39,15 @@ export function parseWords(name: string, command: Command, words: string[]): Par
     checkValue(token.rawName, option, isNextOption ? undefined : token.value);
   }
   if (!values.help) checkArgumentCount(name, command.args ?? '', positionals);
-  return { args: positionals, options: values as Parsed['options'] };
+  const given = Object.entries(values).map(([key, value]) => [
+    key,
+    typeof value === 'string'
+      ? unmarked(value)
+      : Array.isArray(value)
+        ? value.map(String).map(unmarked)
+        : value,
+  ]);
+  return { args: positionals.map(unmarked), options: Object.fromEntries(given) as Parsed['options'] };
 }
 
 function checkValue(flag: string, option: Option, value: string | undefined): void {

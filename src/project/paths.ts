@@ -23,3 +23,23 @@ export function childPath(folder: string, name: string): string {
 export function compareText(a: string, b: string): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
+
+/** The folder of a stored path. */
+export function parentPath(path: string): string {
+  const slash = path.lastIndexOf('/');
+  return slash === -1 ? '.' : path.slice(0, slash) || '/';
+}
+
+export function lastName(path: string): string {
+  return path.slice(path.lastIndexOf('/') + 1);
+}
+
+/** Whether a stored path is `folder` or lies below it. */
+export function isWithin(folder: string, path: string): boolean {
+  return folder === '.' || path === folder || path.startsWith(`${folder}/`);
+}
+
+/** A stored folder and those above it, up to the root. */
+export function foldersUpwards(folder: string): string[] {
+  return folder === '.' || folder === '/' ? [folder] : [folder, ...foldersUpwards(parentPath(folder))];
+}

@@ -1,5 +1,5 @@
 import type { ChildProcess } from 'node:child_process';
-import type { Readable } from 'node:stream';
+import type { Readable, Writable } from 'node:stream';
 import { errorCode, SpxError } from './errors';
 import { LIMITS } from './limits';
 
@@ -12,6 +12,8 @@ export interface ProcessOptions {
   env?: NodeJS.ProcessEnv | undefined;
   /** Written to stdin, which is then closed. */
   input?: string | undefined;
+  /** Leaves stdin open and stdout unread, for a caller that talks to the process. */
+  interactive?: boolean | undefined;
   timeoutMs?: number | undefined;
   /** Ends the process group and rejects with `SPX_INTERRUPTED`. */
   signal?: AbortSignal | undefined;
@@ -30,6 +32,8 @@ export interface ProcessResult {
 
 export interface RunningProcess {
   pid: number | undefined;
+  stdin: Writable;
+  stdout: Readable;
   /** Settles once the process has ended, and with it everything that it started. */
   result: Promise<ProcessResult>;
   /** Ends the process group. `result` then resolves. */
@@ -59,14 +63,15 @@ export async function runProcess(command: Command, options: ProcessOptions): Pro
 
 /** Starts a process in a group of its own, so that nothing it starts can outlive it. */
 export function startProcess([program, ...args]: Command, options: ProcessOptions): RunningProcess {
-  const { cwd, env, input, timeoutMs, signal } = options;
+  const { cwd, env, input, interactive, timeoutMs, signal } = options;
   if (signal?.aborted) throw interruptedError();
   // Loaded here because most commands start no process.
   const { spawn } = process.getBuiltinModule('node:child_process');
   const child = spawn(program, args, { cwd, env, detached: process.platform !== 'win32' });
-  const [stdout, stderr] = [capture(child.stdout), capture(child.stderr)];
+  const [stdout, stderr] = [capture(interactive ? undefined : child.stdout), capture(child.stderr)];
   // A child that does not read its input closes the pipe, which is no fault.
-  child.stdin.on('error', () => {}).end(input);
+  child.stdin.on('error', () => {});
+  if (!interactive) child.stdin.end(input);
 
   const timers: NodeJS.Timeout[] = [];
   let timedOut = false;
@@ -104,7 +109,7 @@ export function startProcess([program, ...args]: Command, options: ProcessOption
       resolve({ exitCode, signal: endedBy, timedOut, stdout: out.text, stderr: err.text, truncated });
     });
   });
-  return { pid: child.pid, result, stop };
+  return { pid: child.pid, stdin: child.stdin, stdout: child.stdout, result, stop };
 }
 
 function startError(program: string, error: Error): SpxError {
@@ -139,11 +144,11 @@ function killOnExit(kill: () => void): () => void {
 }
 
 /** Keeps the end of a stream, which is where runners put their verdict. */
-function capture(stream: Readable): () => { text: string; truncated: boolean } {
+function capture(stream: Readable | undefined): () => { text: string; truncated: boolean } {
   const chunks: Buffer[] = [];
   let size = 0;
   let truncated = false;
-  stream.on('data', (chunk: Buffer) => {
+  stream?.on('data', (chunk: Buffer) => {
     chunks.push(chunk);
     size += chunk.length;
     for (; size > LIMITS.outputBytes; truncated = true) size -= chunks.shift()?.length ?? size;

@@ -20,7 +20,7 @@ export interface YamlDocument {
   file: string;
   /** `undefined` or `null` for a file with no content. */
   value: unknown;
-  /** The line of the key or item at `path`, or of its nearest parent. Parses again, so keep it for errors. */
+  /** The line of the key or item at `path`, or of its nearest parent. The first call parses again. */
   lineOf(path: KeyPath): number;
 }
 
@@ -40,7 +40,8 @@ export function parseYaml(text: string, file: string, scalars: Scalars): YamlDoc
       maxTotalMergeKeys: LIMITS.yamlValues,
     } as LoadOptions);
     if (text.includes('*')) refuseAliasBomb(value, file);
-    return { file, value, lineOf: (path) => lineOf(text, schema, path) };
+    let lines: ParsedNode | undefined;
+    return { file, value, lineOf: (path) => lineOf((lines ??= parseWithLines(text, schema)), path) };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
     throw syntaxError(error, text, file);
@@ -91,8 +92,8 @@ interface ParsedNode {
   children: ParsedNode[];
 }
 
-function lineOf(text: string, schema: Schema, path: KeyPath): number {
-  let node = parseWithLines(text, schema);
+function lineOf(top: ParsedNode, path: KeyPath): number {
+  let node = top;
   let line = node.line;
   for (const key of path) {
     const { children } = node;

@@ -1,0 +1,205 @@
+/** Turns the recording of a run into each test file's inputs, and says where it cannot be trusted. */
+import { realpathSync } from 'node:fs';
+import { remember } from '../project/collections';
+import { unlessMissing } from '../project/files';
+import { childPath, isInside, parentPath, relativePath } from '../project/paths';
+import type { Batch } from '../runners/runner';
+import type { Doubt } from './cache';
+import { statOf } from './file-digests';
+import type { FunctionGrain } from './functions/grain';
+import type { Input, InputKind } from './input';
+import type { Recording, Scope } from './recording';
+import { MODULE_NAMES, Resolver, type Wanted } from './resolution';
+import type { Snapshot } from './snapshot';
+import { loadedIn, type Touch, touchesIn, wasMade } from './touches';
+
+export interface Collected {
+  inputs: Set<Input>;
+  /** What it did that could not be observed. Declared inputs stand in for that. */
+  blindSpot: string | undefined;
+  /** An input that was not the same throughout the run. */
+  unsteady: string | undefined;
+}
+
+/** Read by the runtimes and the C library, where no recorder sees it. */
+const AMBIENT_ENV = ['TZ', 'LANG', 'LC_ALL', 'NODE_OPTIONS', 'NODE_PATH', 'NODE_ENV'];
+
+const KIND_OF_ACCESS = {
+  read: 'file',
+  module: 'file',
+  probe: 'path',
+  list: 'folder',
+  walk: 'subtree',
+} as const;
+
+export class Collector {
+  readonly #snapshot: Snapshot;
+  readonly #startedAt: number;
+  readonly #resolver: Resolver;
+  readonly #inputs = new Map<string, { input: Input; unsteady: string | undefined }>();
+  readonly #stats = new Map<string, ReturnType<typeof statOf>>();
+
+  /** `snapshot` is taken after the run, and `startedAt` is on the file system's clock. */
+  constructor(snapshot: Snapshot, startedAt: number) {
+    this.#snapshot = snapshot;
+    this.#startedAt = startedAt;
+    this.#resolver = new Resolver(snapshot);
+  }
+
+  /** Gives the function that collects one file of the batch. */
+  forBatch(
+    batch: Batch,
+    recording: Recording,
+    grain: FunctionGrain | undefined,
+  ): (file: string) => Collected {
+    const { root } = this.#snapshot.listing;
+    const shared = this.#fresh();
+    const sieve = { root, isShared: true, loaded: loadedIn(recording.all), makers: [] };
+    const sharedTouches = touchesIn(recording.shared, sieve);
+    for (const touch of sharedTouches) this.#addTouch(shared, touch, recording.shared, true);
+    this.#addEvents(shared, recording.shared, recording.all, sharedTouches);
+    this.add(shared, ambientInputs(batch, relativePath(root, batch.cwd)));
+
+    return (file) => {
+      const collected = { ...shared, inputs: new Set(shared.inputs) };
+      const path = this.#snapshot.listing.absolute(file);
+      const forms = new Set([path, unlessMissing(() => realpathSync.native(path)) ?? path]);
+      const scopes = [...forms].flatMap((form) => recording.scopesOf(form));
+      const loaded = loadedIn(scopes);
+      const touches = touchesIn(scopes, { root, isShared: false, loaded, makers: recording.shared });
+      if (recording.shared.length === 0 || !touches.some((touch) => forms.has(touch.path))) {
+        const isCommand = batch.runner === 'command';
+        collected.blindSpot = isCommand
+          ? 'it is run by a command'
+          : `${batch.runner} ran it out of the recorder's sight`;
+      }
+      const partsOf = grain?.forTest(scopes, [...sharedTouches, ...touches]);
+      for (const touch of touches) {
+        // The test file itself is in the entry's key.
+        if (touch.path === path) this.#addResolution(collected, touch, true);
+        else this.#addTouch(collected, touch, scopes, false, partsOf?.(touch));
+      }
+      this.#addEvents(collected, scopes, [...scopes, ...recording.shared], touches);
+      this.add(collected, this.#configOf(batch, parentPath(file)));
+      return collected;
+    };
+  }
+
+  add(collected: Collected, wanted: Iterable<Wanted>): void {
+    for (const [kind, subject] of wanted) {
+      const { input, unsteady } = this.#lookUp(kind, subject);
+      collected.inputs.add(input);
+      collected.unsteady ??= unsteady;
+    }
+  }
+
+  hasChangedSinceStart(path: string): boolean {
+    return (this.#stat(path)?.ctimeMs ?? 0) >= this.#startedAt;
+  }
+
+  #fresh(): Collected {
+    return { inputs: new Set(), blindSpot: undefined, unsteady: undefined };
+  }
+
+  #lookUp(kind: InputKind, subject: string): { input: Input; unsteady: string | undefined } {
+    return remember(this.#inputs, `${kind} ${subject}`, () => {
+      // A folder's own time moves with every entry, which matters only to those who listed it.
+      const counts = (path: string): boolean =>
+        kind.startsWith('folder') || (this.#stat(path)?.isFile() ?? false);
+      const unsteady = this.#snapshot
+        .sources(kind, subject)
+        .find((path) => counts(path) && this.hasChangedSinceStart(path));
+      return { input: this.#snapshot.input(kind, subject), unsteady };
+    });
+  }
+
+  #stat(path: string): ReturnType<typeof statOf> {
+    return remember(this.#stats, path, () => statOf(this.#snapshot.listing.absolute(path)));
+  }
+
+  #addTouch(collected: Collected, touch: Touch, scopes: Scope[], isShared: boolean, parts?: Input[]): void {
+    const kind = isShared && touch.access === 'list' ? 'folder-of-sources' : KIND_OF_ACCESS[touch.access];
+    const paths = this.#storedForms(touch.path);
+    const [path = ''] = paths;
+    const stats = this.#stat(path);
+    if ((stats?.ino ?? 0) !== touch.inode && (stats || !wasMade(scopes, touch.path)))
+      collected.unsteady ??= path;
+    if (/^\/(proc|sys|dev)\//.test(path) && !isShared) collected.blindSpot ??= `it reads ${path}`;
+    if (/\/node_modules\/\.vite\//.test(touch.path) && touch.access === 'module') {
+      collected.blindSpot ??= 'it loads dependencies that vite bundled beforehand';
+    }
+    if (/^\/(proc|sys|dev)\//.test(path)) return;
+    if (parts) {
+      for (const part of parts) collected.inputs.add(part);
+      collected.unsteady ??= this.#lookUp(kind, path).unsteady;
+    } else {
+      this.add(
+        collected,
+        paths.map((form) => [kind, form]),
+      );
+    }
+    this.#addResolution(collected, touch, false);
+  }
+
+  #addResolution(collected: Collected, { access, path }: Touch, isTestFile: boolean): void {
+    if (access !== 'module') return;
+    const { wanted } = this.#resolver.ofModule(this.#storedForms(path)[0] ?? path);
+    // Nothing imports a test file, so what else shares its stem does not matter.
+    this.add(collected, isTestFile ? wanted.slice(1) : wanted);
+  }
+
+  /**
+   * A path outside the project may have been reached from the root, as `../data`, or from `/`. In another
+   * checkout those are two files, so both are kept.
+   */
+  #storedForms(path: string): string[] {
+    const { root } = this.#snapshot.listing;
+    if (path.startsWith(`${root}/`)) return [path.slice(root.length + 1)];
+    if (isInside(root, path)) return ['.'];
+    const isNearby =
+      path.split('/')[1] === root.split('/')[1] && !/\/(node_modules|(site|dist)-packages)\//.test(path);
+    return isNearby ? [path, relativePath(root, path)] : [path];
+  }
+
+  #addEvents(collected: Collected, scopes: Scope[], listeners: Scope[], touches: Touch[]): void {
+    const isListenedTo = (address: string): boolean =>
+      listeners.some(({ events }) => events.some((event) => event[0] === 'listen' && event[1] === address));
+    const hasOpenImport = ({ access, path }: Touch): boolean =>
+      access === 'module' && this.#resolver.ofModule(this.#storedForms(path)[0] ?? path).hasOpenImport;
+    for (const event of scopes.flatMap((scope) => scope.events)) {
+      if (event[0] === 'env' || event[0] === 'env-prefix') this.add(collected, [[event[0], event[1]]]);
+      else if (event[0] === 'lookup')
+        this.add(collected, [['stem', childPath(this.#storedForms(event[1])[0] ?? '.', event[2])]]);
+      else if (event[0] === 'unobservable') collected.blindSpot ??= event[1];
+      else if (event[0] === 'connect' && !isListenedTo(event[1]))
+        collected.blindSpot ??= `it connects to ${event[1]}`;
+      else if (
+        event[0] === 'import-failed' ||
+        (event[0] === 'imports-unwatched' && touches.some(hasOpenImport))
+      ) {
+        this.add(collected, [MODULE_NAMES]);
+      }
+    }
+  }
+
+  #configOf({ runner }: Batch, folder: string): Wanted[] {
+    if (runner !== 'pytest') return this.#resolver.ofFolder(folder);
+    const files = this.#snapshot.configFiles('python-config', folder);
+    return [['python-config', folder], ...files.map((file): Wanted => ['file', file])];
+  }
+}
+
+function ambientInputs({ runner }: Batch, cwd: string): Wanted[] {
+  const wanted = AMBIENT_ENV.map((name): Wanted => ['env', name]);
+  // jest applies a manual mock to a package from whichever `__mocks__` folder it is in.
+  if (runner === 'jest') wanted.push(['names', '(^|/)__mocks__/']);
+  if (runner === 'pytest') wanted.push(['python', cwd], ['env-prefix', 'PY']);
+  return wanted;
+}
+
+export function doubtOf(file: string, { blindSpot, unsteady }: Collected): Doubt | undefined {
+  if (blindSpot !== undefined) return { state: 'none', reason: `${file} always runs: ${blindSpot}` };
+  return unsteady === undefined
+    ? undefined
+    : { state: 'outdated', reason: `${unsteady} changed during the run` };
+}

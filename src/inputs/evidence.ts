@@ -1,0 +1,162 @@
+/** What earlier runs still say about each test file, given the project as it is now. Runs nothing. */
+import { groupBy, remember } from '../project/collections';
+import { globMatcher, type Matcher } from '../project/glob';
+import type { Listing } from '../project/listing';
+import { VERSION } from '../project/package';
+import type { Project } from '../project/project';
+import { type Entry, type Group, readEntries } from './cache';
+import { shortDigest } from './file-digests';
+import { describeChange, type Input } from './input';
+import { Snapshot } from './snapshot';
+
+/** Weakest first. */
+const STATES = ['failing', 'outdated', 'none', 'fresh'] as const;
+export type EvidenceState = (typeof STATES)[number];
+
+export interface Evidence {
+  state: EvidenceState;
+  reason?: string;
+  /** For `outdated` and `failing`: the files that changed since the last pass. */
+  changed?: string[];
+}
+
+const CHANGED_FILES_SHOWN = 20;
+const FRESH: Evidence = { state: 'fresh' };
+
+export function weakest(all: readonly Evidence[]): Evidence {
+  const first = all.reduce((a, b) => (STATES.indexOf(b.state) < STATES.indexOf(a.state) ? b : a), FRESH);
+  return first.changed
+    ? { ...first, changed: [...new Set(all.flatMap(({ changed = [] }) => changed))] }
+    : first;
+}
+
+/** `blobs` holds the test files to be judged, with their blob ids. */
+export async function openJudge(
+  project: Project,
+  listing: Listing,
+  blobs: ReadonlyMap<string, string>,
+): Promise<Judge> {
+  const entries = readEntries(project.root).filter((entry) => blobs.has(entry.file));
+  const snapshot = new Snapshot(listing);
+  const groups = new Set<Group>();
+  for (const entry of entries)
+    if (entry.blob === blobs.get(entry.file)) for (const group of entry.groups) groups.add(group);
+  await snapshot.prepare([...groups].flat());
+  const alwaysRuns = await globMatcher(project.config.tests?.always_run);
+  return new Judge({ entries, snapshot, blobs, setup: setupDigest(project), alwaysRuns });
+}
+
+/** The tools and settings that run tests. The runners' own versions and configs are observed inputs. */
+export function setupDigest({ config }: Project): string {
+  const tools = [VERSION, process.version, process.platform, process.arch];
+  return shortDigest(JSON.stringify([tools, config.runners, config.tests?.inputs]));
+}
+
+interface Facts {
+  entries: Entry[];
+  snapshot: Snapshot;
+  blobs: ReadonlyMap<string, string>;
+  setup: string;
+  alwaysRuns: Matcher;
+}
+
+export class Judge {
+  readonly #facts: Facts;
+  readonly #byFile: Map<string, Entry[]>;
+  readonly #firstChange = new Map<Group, Input | undefined>();
+  readonly #changed = new Map<Group, Input[]>();
+  readonly #holding = new Map<string, Entry | undefined>();
+
+  constructor(facts: Facts) {
+    this.#facts = facts;
+    this.#byFile = groupBy(facts.entries, (entry) => entry.file);
+  }
+
+  get snapshot(): Snapshot {
+    return this.#facts.snapshot;
+  }
+
+  blobOf(file: string): string | undefined {
+    return this.#facts.blobs.get(file);
+  }
+
+  evidence(file: string): Evidence {
+    if (this.#facts.alwaysRuns(file))
+      return { state: 'none', reason: `${file} always runs, as the config says` };
+    const entry = this.#newestHolding(file);
+    if (!entry) {
+      const [change] = this.changes(file, 1);
+      if (change === undefined) return { state: 'none', reason: `${file} has not run here` };
+      return { state: 'outdated', reason: change, changed: this.#changedFiles(file) };
+    }
+    if (entry.doubt) return entry.doubt;
+    if (entry.outcome === 'passed') return FRESH;
+    // A file that skips every case has not failed. It only proves nothing.
+    if (entry.outcome === 'incomplete' && entry.skipped > 0)
+      return { state: 'none', reason: `${file} skips its cases` };
+    return {
+      state: 'failing',
+      reason: `${file} did not pass on these very inputs`,
+      changed: this.#changedFiles(file),
+    };
+  }
+
+  reusablePass(file: string): Entry | undefined {
+    return this.evidence(file).state === 'fresh' ? this.#newestHolding(file) : undefined;
+  }
+
+  lastRun(file: string): Entry | undefined {
+    return this.#byFile.get(file)?.[0];
+  }
+
+  /** The earlier results that were made from exactly the present inputs. */
+  holding(file: string): Entry[] {
+    return (this.#byFile.get(file) ?? []).filter((entry) => this.#holds(entry));
+  }
+
+  /** What has changed since the file last ran. */
+  changes(file: string, limit: number): string[] {
+    const entry = this.lastRun(file);
+    if (!entry) return [];
+    if (entry.blob !== this.blobOf(file)) return [`${file} changed`];
+    if (entry.setup !== this.#facts.setup) return ['Node, spx or its runner config changed'];
+    const changed = this.changedInputs(entry);
+    const isDirect = ([kind]: Input): boolean => kind === 'file' || kind === 'code';
+    const ordered = [...changed.filter(isDirect), ...changed.filter((input) => !isDirect(input))];
+    return [...new Set(ordered.map((input) => describeChange(input, this.snapshot.current(input))))].slice(
+      0,
+      limit,
+    );
+  }
+
+  changedInputs(entry: Entry): Input[] {
+    const changedIn = (group: Group): Input[] => group.filter((input) => this.#hasChanged(input));
+    return entry.groups.flatMap((group) => remember(this.#changed, group, () => changedIn(group)));
+  }
+
+  #changedFiles(file: string): string[] {
+    const entry = this.#byFile.get(file)?.find(({ outcome }) => outcome === 'passed');
+    if (entry?.blob !== this.blobOf(file)) return entry ? [file] : [];
+    const paths = (entry ? this.changedInputs(entry) : []).flatMap(([kind, subject]) =>
+      this.snapshot.sources(kind, subject),
+    );
+    return [...new Set(paths)].slice(0, CHANGED_FILES_SHOWN);
+  }
+
+  #newestHolding(file: string): Entry | undefined {
+    return remember(this.#holding, file, () => this.#byFile.get(file)?.find((entry) => this.#holds(entry)));
+  }
+
+  #holds(entry: Entry): boolean {
+    if (entry.blob !== this.blobOf(entry.file) || entry.setup !== this.#facts.setup) return false;
+    return !entry.groups.some((group) => this.#changeIn(group));
+  }
+
+  #changeIn(group: Group): Input | undefined {
+    return remember(this.#firstChange, group, () => group.find((input) => this.#hasChanged(input)));
+  }
+
+  #hasChanged(input: Input): boolean {
+    return this.snapshot.current(input) !== input[2];
+  }
+}

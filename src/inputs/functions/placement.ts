@@ -1,0 +1,97 @@
+/** Tells which functions of a source file ran, from V8's ranges in the code that was compiled from it. */
+import { decodedMappings, TraceMap } from '@jridgewell/trace-mapping';
+import { withoutBom } from '../../project/files';
+import type { FunctionRange } from '../recorder/events';
+import type { Part } from './outline';
+
+/** Gives the parts that provably did not run, or `undefined` if the ranges cannot be placed. */
+export type Placement = (ranges: FunctionRange[]) => Set<Part> | undefined;
+
+const INLINE_MAP = /\/\/# sourceMappingURL=data:application\/json;(?:charset=utf-8;)?base64,([\w+/=]+)/g;
+/** A word, which a compiler may have turned into a property of an import. */
+const WORD = /[\w$]+/y;
+const COMPILED_WORD = /(?:\(0,\s*)?([\w$]+)(?:\.([\w$]+))?/y;
+/** A map that is right agrees on nearly every word. One that a plugin left behind agrees on few. */
+const AGREEMENT_NEEDED = 0.8;
+
+/** For a file that ran as it is written, or with its types blanked out. */
+export function placeDirectly(parts: Part[], source: string): Placement {
+  return (ranges) => {
+    const ends = new Set(parts.map((part) => part.functionEnd));
+    // Node appends a short comment to a file whose types it strips.
+    const isWhole = ([start, end, ran]: FunctionRange): boolean =>
+      start === 0 && end >= source.length && ran === 1;
+    const length = Math.max(...ranges.filter(isWhole).map(([, end]) => end));
+    const idle = idleOffsets(ranges, length);
+    const linesUp = ranges.every(
+      ([start, end]) => start === 0 || ends.has(end) || /[\w;}]/.test(source[end - 1] ?? ''),
+    );
+    if (!idle || !linesUp) return undefined;
+    const idleEnds = new Set(ranges.flatMap(([, end, ran]) => (ran ? [] : end)));
+    const isIdle = (part: Part): boolean => idle[part.start] === 1 && idleEnds.has(part.functionEnd);
+    return new Set(parts.filter((part) => part.parent && isIdle(part)));
+  };
+}
+
+/** For compiled code with an inline source map. */
+export function placeThroughMap(parts: Part[], source: string, code: string): Placement {
+  const offsets = compiledOffsets(parts, source, code);
+  return (ranges) => {
+    const idle = offsets && idleOffsets(ranges, code.length);
+    if (!idle) return undefined;
+    return new Set(parts.filter((part) => part.parent && offsets.get(part)?.every((offset) => idle[offset])));
+  };
+}
+
+/** Marks each offset whose innermost function did not run. The script as a whole must have been seen running. */
+function idleOffsets(ranges: FunctionRange[], length: number): Uint8Array | undefined {
+  if (!ranges.some(([start, end, ran]) => start === 0 && end === length && ran)) return undefined;
+  const idle = new Uint8Array(length);
+  const outermostFirst = ranges.toSorted((a, b) => b[1] - b[0] - (a[1] - a[0]));
+  for (const [start, end, ran] of outermostFirst) idle.fill(1 - ran, start, end);
+  return idle;
+}
+
+/** Where the words of each body ended up in the compiled code. */
+function compiledOffsets(parts: Part[], source: string, code: string): Map<Part, number[]> | undefined {
+  const encoded = [...code.matchAll(INLINE_MAP)].at(-1)?.[1];
+  if (encoded === undefined) return undefined;
+  const map = new TraceMap(Buffer.from(encoded, 'base64').toString());
+  const content = map.sourcesContent?.[0];
+  if (map.sources.length !== 1 || (typeof content === 'string' && withoutBom(content) !== source))
+    return undefined;
+
+  const owners = new Uint32Array(source.length);
+  parts.forEach((part, position) => owners.fill(position, part.start, part.end));
+  const [sourceLines, codeLines] = [lineStarts(source), lineStarts(code)];
+  // vitest puts a wrapper in front of the first line, and its map does not know.
+  const wrapper = /^'use strict';async \([^)]*\)=>\{\{/.exec(code)?.[0].length ?? 0;
+  const offsets = new Map<Part, number[]>();
+  let [words, agreeing] = [0, 0];
+  decodedMappings(map).forEach((segments, line) => {
+    for (const [column, , sourceLine = -1, sourceColumn = 0] of segments) {
+      const from = (sourceLines[sourceLine] ?? NaN) + sourceColumn;
+      const to = (codeLines[line] ?? NaN) + column + (line === 0 ? wrapper : 0);
+      const part = owners[from] ? parts[owners[from]] : undefined;
+      const [word, compiled] = part ? [matchAt(WORD, source, from), matchAt(COMPILED_WORD, code, to)] : [];
+      if (!part || !word || !compiled) continue;
+      words++;
+      if (!compiled.includes(word[0])) continue;
+      agreeing++;
+      offsets
+        .set(part, offsets.get(part) ?? [])
+        .get(part)
+        ?.push(to);
+    }
+  });
+  return agreeing >= words * AGREEMENT_NEEDED ? offsets : undefined;
+}
+
+function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
+  pattern.lastIndex = offset;
+  return pattern.exec(text);
+}
+
+function lineStarts(text: string): number[] {
+  return [0, ...[...text.matchAll(/\n/g)].map((match) => match.index + 1)];
+}

@@ -1,0 +1,123 @@
+/** Follows Node children and worker threads. Any other child makes the test unobservable. */
+import childProcess from 'node:child_process';
+import { realpathSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import threads from 'node:worker_threads';
+import { uniqueName } from '../../project/hash';
+import { which } from '../../project/which';
+import { type Caller, findCaller } from './callers';
+import { type Settings, SETTINGS_KEY } from './events';
+import { PRELOAD, withRecorder } from './handover';
+import { intercept, type Log } from './log';
+import { noteAccess, pathOf } from './paths';
+
+type Env = NodeJS.ProcessEnv;
+
+interface Launch {
+  /** The program and its arguments. */
+  words: string[];
+  cwd: unknown;
+  env: Env;
+}
+
+/** A command line in which a shell has nothing to interpret but the spaces and plain quotes. */
+const PLAIN_LINE = /^(?:[\w@%+=:,./ -]|"[^"$`\\]*"|'[^']*')+$/;
+
+export function watchChildren(log: Log): void {
+  intercept(childProcess.ChildProcess.prototype, 'spawn', (proceed, args) => {
+    const options = args[0] as { file: string; args?: string[]; cwd?: unknown; envPairs?: string[] };
+    const env = log.observe(() => {
+      const pairs = (options.envPairs ?? []).map((pair) => pair.split(/=(.*)/s, 2));
+      const words = [options.file, ...(options.args ?? []).slice(1)];
+      return follow(log, { words, cwd: options.cwd, env: Object.fromEntries(pairs) as Env });
+    });
+    if (!env) return proceed(args);
+    return proceed([
+      { ...options, envPairs: Object.entries(env).map(([name, value]) => `${name}=${value}`) },
+    ]);
+  });
+  for (const name of ['spawnSync', 'execFileSync', 'execSync']) {
+    intercept(childProcess, name, (proceed, args) =>
+      proceed(log.observe(() => followSync(log, name, args)) ?? args),
+    );
+  }
+  watchThreads(log);
+}
+
+function followSync(log: Log, name: string, args: unknown[]): unknown[] | undefined {
+  const at = Array.isArray(args[1]) || (args[1] === undefined && args.length > 2) ? 2 : 1;
+  const options = (args[at] ?? {}) as { cwd?: unknown; env?: Env; shell?: unknown };
+  const given = [args[0], ...(Array.isArray(args[1]) ? args[1] : [])].map(String);
+  const words = name === 'execSync' || options.shell ? ['/bin/sh', '-c', given.join(' ')] : given;
+  const env = follow(log, { words, cwd: options.cwd, env: { ...(options.env ?? process.env) } });
+  return env && [...args.slice(0, at), { ...options, env }];
+}
+
+/** Records a launch, and gives the environment for it if it can be followed. */
+function follow(log: Log, launch: Launch): Env | undefined {
+  const caller = findCaller(log);
+  const words = withoutPlainShell(launch.words);
+  const [program = '', ...options] = words;
+  const cwd = pathOf(launch.cwd ?? '.') ?? '';
+  const isSandboxed = options.some((option) => /^--(experimental-)?permission/.test(option));
+  if (!isThisNode(program, cwd, launch.env) || isSandboxed || SETTINGS_KEY in launch.env) {
+    if (!caller.isRunner)
+      log.add(['unobservable', `it starts ${basename(program)}`], log.scopeFor(caller.file));
+    return undefined;
+  }
+  noteAccess(log, 'probe', cwd, caller);
+  options.forEach((option, position) => {
+    // Node reads or looks for these before any recorder is there.
+    const envFile = /^--env-file[\w-]*(?:=(.*))?$/.exec(option);
+    if (envFile) noteAccess(log, 'read', resolve(cwd, envFile[1] ?? options[position + 1] ?? ''), caller);
+    else if (/^[^-\s]\S*\.[cm]?[jt]s$/.test(option) && !caller.isRunner)
+      noteAccess(log, 'probe', resolve(cwd, option), caller);
+  });
+  return withRecorder(launch.env, settingsFor(log, caller, 'a Node process'));
+}
+
+function withoutPlainShell(words: string[]): string[] {
+  const [program = '', flag, line = ''] = words;
+  if (!/(^|\/)(ba)?sh$/.test(program) || flag !== '-c' || !PLAIN_LINE.test(line)) return words;
+  return (line.match(/(?:[^ "']|"[^"]*"|'[^']*')+/g) ?? []).map((word) =>
+    word.replace(/^(["'])(.*)\1$/s, '$2'),
+  );
+}
+
+function isThisNode(program: string, cwd: string, env: Env): boolean {
+  if (program === process.execPath) return true;
+  if (basename(program) !== 'node') return false;
+  const path = program === 'node' ? which(program, env.PATH) : which('node', resolve(cwd, program, '..'));
+  return path !== undefined && realpathSync(path) === realpathSync(process.execPath);
+}
+
+function settingsFor(log: Log, caller: Caller, label: string): Settings {
+  const [parent, scope] = [log.scopeFor(caller.file), uniqueName()];
+  // A runner may start a worker and end it unused. What a test starts must report.
+  const isRunners = (caller.isRunner || caller.file === undefined) && !log.isClaimed;
+  if (!isRunners) log.add(['uses', scope, label], parent);
+  return { ...log.settings, scope, parent, runner: isRunners ? log.settings.runner : undefined };
+}
+
+function watchThreads(log: Log): void {
+  // For the threads that Node starts itself, such as the one for module hooks.
+  const forUnseenThreads: Settings = { ...log.settings, scope: undefined, parent: log.base };
+  threads.setEnvironmentData(SETTINGS_KEY, forUnseenThreads);
+  intercept(threads, 'Worker', (proceed, args) => {
+    const settings = log.observe(() => settingsFor(log, findCaller(log), 'a worker thread'));
+    if (!settings) return proceed(args);
+    const options = { ...(args[1] as threads.WorkerOptions | undefined) };
+    // A thread inherits the preload only when it is given neither options nor an environment of its own.
+    if (Array.isArray(options.execArgv)) options.execArgv = ['--require', PRELOAD, ...options.execArgv];
+    else if (options.env && typeof options.env === 'object') {
+      const given = options.env;
+      options.env = log.observe(() => withRecorder(given, settings)) ?? given;
+    }
+    threads.setEnvironmentData(SETTINGS_KEY, settings);
+    try {
+      return proceed([args[0], options]);
+    } finally {
+      threads.setEnvironmentData(SETTINGS_KEY, forUnseenThreads);
+    }
+  });
+}

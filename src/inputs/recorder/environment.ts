@@ -1,0 +1,89 @@
+import { findCaller, stackFiles, runnerPackageOf } from './callers';
+import { intercept, type Log } from './log';
+
+/**
+ * What runners and their libraries read to choose colours and to spot a CI service or an agent. These differ
+ * between a terminal, a hook and a CI job, and count as inputs only when the project's own code reads them.
+ */
+const SURROUNDINGS =
+  /^(_|CI|PATH|HOME|PWD|SHELL|EDITOR|TMPDIR|(COLOR)?TERM.*|(NO|FORCE)_COLOR|npm_.*|XDG_.*|GITHUB_.*|CLAUDE.*|CODEX_.*|GEMINI_CLI.*|CURSOR_.*|AI_AGENT)$/;
+
+/** Libraries that look through the whole environment for one family of names. */
+const SCANNERS = /\/node_modules\/(debug|obug)\//;
+
+const proxies = new WeakMap<object, NodeJS.ProcessEnv>();
+
+/** Replaces `holder.env` with a view that records what is read from it. */
+export function watchEnvironment(log: Log, holder: { env: NodeJS.ProcessEnv }): void {
+  const real = holder.env;
+  /** Names that a copy of the whole environment is about to read, and who is copying. */
+  let copy = { names: new Set<string | symbol>(), by: '' };
+
+  const noteRead = (name: string | symbol): void => {
+    if (typeof name !== 'string' || log.has(log.base, `env ${name}`)) return;
+    const caller = findCaller(log);
+    if (caller.top === copy.by && copy.names.delete(name)) return;
+    const scope = log.scopeFor(caller.file);
+    if (SURROUNDINGS.test(name) && !isAskedByTest(log)) return;
+    log.isFirst(scope, `env ${name}`);
+    log.add(['env', name], scope);
+  };
+  const noteCopy = (names: (string | symbol)[]): void => {
+    const { top, file, isRunner } = findCaller(log);
+    copy = { names: new Set(names), by: top };
+    // A child process is observed itself, and so is whoever gets the runner's copy.
+    if (isRunner || /^node:(child_process|internal\/(worker|test_runner))/.test(top)) return;
+    log.add(['env-prefix', SCANNERS.test(top) ? 'DEBUG' : ''], log.scopeFor(file));
+  };
+
+  const view = new Proxy(real, {
+    get: (target, name) => (log.observe(() => noteRead(name)), Reflect.get(target, name)),
+    has: (target, name) => (log.observe(() => noteRead(name)), Reflect.has(target, name)),
+    getOwnPropertyDescriptor(target, name) {
+      if (!copy.names.has(name) || !(name in target)) log.observe(() => noteRead(name));
+      return Reflect.getOwnPropertyDescriptor(target, name);
+    },
+    ownKeys(target) {
+      const names = Reflect.ownKeys(target);
+      log.observe(() => noteCopy(names));
+      return names;
+    },
+    // Without the receiver, so that the real environment's own setter runs.
+    set: (target, name, value) => Reflect.set(target, name, value),
+  });
+  proxies.set(view, real);
+  holder.env = view;
+}
+
+/** Looks two frames deep, because `import.meta.env` reads through the runner. */
+function isAskedByTest(log: Log): boolean {
+  const [top = 'node:', next = 'node:'] = stackFiles();
+  const isOwn = (file: string): boolean =>
+    !/^node:|\/node_modules\//.test(file) && !file.startsWith(`${__dirname}/`);
+  if (top.startsWith('node:')) return false;
+  const isTestsLibrary = (log.isClaimed || !log.settings.runner) && runnerPackageOf(top) === undefined;
+  return isOwn(top) || isOwn(next) || isTestsLibrary;
+}
+
+/** A proxy cannot be cloned, and the real environment can. So a call that fails on one is made again without it. */
+export function keepEnvironmentCloneable(log: Log, owner: object, name: string): void {
+  intercept(owner, name, (proceed, args) => {
+    try {
+      return proceed(args);
+    } catch (error) {
+      if ((error as Error | undefined)?.name !== 'DataCloneError') throw error;
+      log.add(['env-prefix', '']);
+      return proceed(args.map((argument) => withoutProxies(argument, 4)));
+    }
+  });
+}
+
+function withoutProxies(value: unknown, depth: number): unknown {
+  if (typeof value !== 'object' || value === null || depth === 0) return value;
+  if (proxies.has(value)) return { ...proxies.get(value) };
+  if (Array.isArray(value)) return value.map((item) => withoutProxies(item, depth - 1));
+  if (Object.getPrototypeOf(Object.getPrototypeOf(value) ?? {}) !== null) return value;
+  return Object.fromEntries(
+    Object.entries(value).map(([key, item]) => [key, withoutProxies(item, depth - 1)]),
+  );
+}

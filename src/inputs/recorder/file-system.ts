@@ -1,0 +1,158 @@
+/** Watches every function of `fs`. One that is not in the table below makes the test unobservable. */
+import fs from 'node:fs';
+import { dirname } from 'node:path';
+import { type Caller, findCaller } from './callers';
+import type { Access } from './events';
+import { before, intercept, type Log } from './log';
+import { inodeOf, noteAccess, noteModule, pathOf } from './paths';
+
+/** What a call does to each of its leading arguments. `change` needs the path's folder and nothing more. */
+type Effect = Access | 'replace' | 'create' | 'change' | 'open' | 'none';
+
+const EFFECTS: Record<string, Effect[]> = {
+  readFile: ['read'],
+  createReadStream: ['read'],
+  openAsBlob: ['read'],
+  // Its size is as good as its content.
+  stat: ['read'],
+  lstat: ['read'],
+  exists: ['probe'],
+  access: ['probe'],
+  realpath: ['probe'],
+  readlink: ['probe'],
+  readdir: ['list'],
+  opendir: ['list'],
+  open: ['open'],
+  writeFile: ['open'],
+  createWriteStream: ['open'],
+  appendFile: ['change'],
+  copyFile: ['read', 'replace'],
+  link: ['read', 'create'],
+  symlink: ['none', 'create'],
+  cp: ['walk', 'create'],
+  rename: ['walk', 'replace'],
+  mkdir: ['create'],
+  mkdtemp: ['none'],
+  rm: ['probe'],
+  rmdir: ['probe'],
+  unlink: ['probe'],
+  truncate: ['read'],
+  chmod: ['probe'],
+  lchmod: ['probe'],
+  chown: ['probe'],
+  lchown: ['probe'],
+  utimes: ['probe'],
+  lutimes: ['probe'],
+  unwatchFile: ['none'],
+};
+
+/** Node's own recursive walks. The call that began them was recorded whole. */
+const INNER_WALK = /^node:internal\/fs\/(rimraf|cp\/)/;
+
+export function watchFileSystem(log: Log): void {
+  for (const api of [fs.realpath, fs.realpathSync])
+    before(log, api, 'native', (args) => noteCall(log, 'realpath', args));
+  for (const api of [fs, fs.promises]) {
+    for (const [key, { value }] of Object.entries(Object.getOwnPropertyDescriptors(api))) {
+      // Getters load streams lazily, and `opendir` is one on some versions.
+      if (!/^[a-z]/.test(key) || (typeof value !== 'function' && !key.startsWith('opendir'))) continue;
+      const name = key.replace(/Sync$/, '');
+      if (name === 'mkdtemp') watchTemporaryFolders(log, api, key);
+      else watchFunction(log, api, key, name);
+    }
+  }
+  before(log, process, 'loadEnvFile', ([path = '.env']) => noteCall(log, 'readFile', [path]));
+  before(log, process, 'chdir', (args) => noteCall(log, 'access', args));
+}
+
+let depth = 0;
+
+function watchFunction(log: Log, api: object, key: string, name: string): void {
+  intercept(api, key, (proceed, args) => {
+    if (depth === 0 && typeof args[0] !== 'number') log.observe(() => noteCall(log, name, args));
+    // These call other functions of `fs` on the same path, and never a callback of the test's before they return.
+    if (!/^(readFile|writeFile|appendFile|rm)$/.test(name)) return proceed(args);
+    depth++;
+    try {
+      return proceed(args);
+    } finally {
+      depth--;
+    }
+  });
+}
+
+function noteCall(log: Log, name: string, args: unknown[]): void {
+  const first = pathOf(args[0]);
+  const effects = EFFECTS[name];
+  if (first === undefined && (effects || !Array.isArray(args[0]))) return;
+  const caller = findCaller(log);
+  if (INNER_WALK.test(caller.top) || caller.file?.includes('/jest-haste-map/')) return;
+  if (first !== undefined && caller.top.startsWith('node:internal/modules/')) {
+    if (name === 'readFile' || name === 'open') noteModule(log, first);
+  } else if (effects) {
+    effects.forEach((effect, position) => {
+      const path = pathOf(args[position]);
+      if (path !== undefined) noteEffect(log, refine(effect, name, args[1], caller), path, caller);
+    });
+  } else if (!caller.isRunner) {
+    log.add(['unobservable', `it calls fs.${name}`], log.scopeFor(caller.file));
+  }
+}
+
+interface CallOptions {
+  recursive?: boolean;
+  force?: boolean;
+  flag?: string | number;
+  flags?: string | number;
+}
+
+type SettledEffect = Exclude<Effect, 'open'> | 'create-new' | 'clear';
+
+/** Settles the effects that depend on a call's options. */
+function refine(effect: Effect, name: string, second: unknown, caller: Caller): SettledEffect {
+  const options = (second ?? {}) as CallOptions;
+  if (effect === 'list' && options.recursive) return 'walk';
+  if (name === 'rm' && options.force) return 'clear';
+  if (name === 'mkdir' && !options.recursive) return 'create-new';
+  if (caller.isRunner && name.endsWith('stat')) return 'probe';
+  if (effect !== 'open') return effect;
+  const flags = name === 'open' ? second : (options.flag ?? options.flags ?? 'w');
+  if (typeof flags !== 'string' || /^r|^a.*\+/.test(flags)) return 'read';
+  return flags.includes('x') ? 'create-new' : flags.startsWith('a') ? 'change' : 'replace';
+}
+
+function noteEffect(log: Log, effect: SettledEffect, path: string, caller: Caller): void {
+  const scope = log.scopeFor(caller.file);
+  if (effect === 'none') return;
+  if (effect === 'read' || effect === 'probe' || effect === 'list' || effect === 'walk') {
+    return noteAccess(log, effect, path, caller);
+  }
+  // Whatever was there is gone for certain, so nothing found there afterwards came from outside.
+  if (effect === 'clear') return log.add(['made', path], scope);
+  if (effect === 'create-new') noteAccess(log, 'probe', path, caller);
+  if (effect !== 'create' && !caller.isRunner) noteAccess(log, 'probe', dirname(path), caller);
+  if (effect !== 'change' && inodeOf(path) === 0) log.add(['made', path], scope);
+  if (effect === 'replace') log.isFirst(scope, `replaced ${path}`);
+}
+
+function watchTemporaryFolders(log: Log, api: object, key: string): void {
+  intercept(api, key, (proceed, args) => {
+    const scope = log.observe(() => log.scopeFor(findCaller(log).file));
+    const note = <T>(folder: T): T => {
+      const path = pathOf(folder);
+      if (path !== undefined)
+        log.observe(() => log.add(['made-temporary', fs.realpathSync.native(path)], scope));
+      if (path !== undefined) log.add(['made-temporary', path], scope);
+      return folder;
+    };
+    const callback = args.at(-1);
+    if (typeof callback === 'function') {
+      return proceed([
+        ...args.slice(0, -1),
+        (error: unknown, folder: unknown) => callback(error, note(folder)),
+      ]);
+    }
+    const result = proceed(args);
+    return result instanceof Promise ? result.then(note) : note(result);
+  });
+}

@@ -1,0 +1,280 @@
+"""Records what each test file of one pytest process depends on, as the events of `events.ts`.
+
+Python runs a module once and may cache what it reads, so the second file to use it is never seen doing so.
+Therefore an event is charged to the running test file and also to every module on the stack, and each import,
+even of a loaded module, links the importer to the imported. A file depends on all that it can reach.
+"""
+
+import builtins
+import importlib._bootstrap
+import importlib.util
+import json
+import os
+import socket
+import sys
+import threading
+from functools import lru_cache
+from typing import Any, Callable, Iterable, List, Optional, Set, Tuple
+
+MAIN = "main"
+STDLIB = os.path.dirname(os.__file__) + os.sep
+HERE = os.path.dirname(__file__) + os.sep
+RUNNER = {"_pytest", "pytest", "pluggy"}
+# Parts of the standard library that keep what they read, and so need a scope like any other module.
+CACHING_STDLIB = {"gettext", "zoneinfo", "mimetypes", "logging", "tempfile", "ssl"}
+# pytest reads these to choose its colours and layout.
+SURROUNDINGS = {"CI", "PATH", "HOME", "USER", "LOGNAME", "TERM", "COLORTERM", "COLUMNS", "LINES", "NO_COLOR", "TMPDIR"}
+UNOBSERVABLE = {
+    "subprocess.Popen": "it starts a child process",
+    "os.system": "it starts a child process",
+    "os.exec": "it starts a child process",
+    "os.posix_spawn": "it starts a child process",
+    "os.fork": "it forks",
+    "socket.sendto": "it uses a UDP socket",
+    "ctypes.dlsym": "it calls native code through ctypes",
+}
+real_stat = os.stat
+
+
+@lru_cache(maxsize=None)
+def owner_of(file: str) -> Tuple[str, str]:
+    """Whose code a file is: (`own`, its path), (`package`, its name), (`runner`, "") or (`python`, its name)."""
+    for marker in ("site-packages", "dist-packages"):
+        inside = file.partition(os.sep + marker + os.sep)[2]
+        if inside:
+            package = inside.split(os.sep)[0].split(".")[0]
+            return ("runner", "") if package in RUNNER else ("package", package)
+    if file.startswith(HERE):
+        return "runner", ""
+    if file.startswith("<") or file.startswith(STDLIB):
+        return "python", file[len(STDLIB) :].split(os.sep)[0].split(".")[0]
+    return "own", os.path.abspath(file)
+
+
+def inode_of(path: str) -> int:
+    try:
+        return real_stat(path).st_ino
+    except (OSError, ValueError):
+        return 0
+
+
+class Recorder:
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
+        self.test_scope: Optional[str] = None
+        self.seen: Set[Any] = set()
+        self.events: List[Tuple[str, Tuple[Any, ...]]] = []
+        self.state = threading.local()
+        self.loaded_first: Set[str] = set()
+
+    @staticmethod
+    def is_own(file: str) -> bool:
+        return owner_of(file)[0] == "own"
+
+    def enter(self, file: Optional[str]) -> None:
+        self.test_scope = file and "test " + file
+        if file:
+            self.loaded_first = self.loaded_first or set(sys.modules)
+            self.add([self.test_scope], "test", file)
+            self.add([self.test_scope], "uses", file, "")
+
+    def add(self, scopes: Iterable[str], *event: Any) -> None:
+        for scope in scopes:
+            if (scope, event[:2]) not in self.seen:
+                self.seen.add((scope, event[:2]))
+                self.events.append((scope, event))
+
+    def callers(self) -> Tuple[List[str], bool]:
+        """The scopes to charge, and whether the nearest caller is pytest or the import system doing its own work."""
+        scopes: List[str] = []
+        passed_through: List[str] = []
+        is_bookkeeping: Optional[bool] = None
+        frame = sys._getframe(1)
+        while frame:
+            file = frame.f_code.co_filename
+            kind, name = owner_of(file)
+            is_machinery = file.startswith("<frozen importlib") or (kind == "runner" and file != __file__)
+            if is_bookkeeping is None and (is_machinery or kind in ("own", "package")):
+                is_bookkeeping = is_machinery
+            if kind == "own":
+                # Packages count only below the project's code. Those above it are what runs the tests.
+                scopes += passed_through + [name]
+                passed_through = []
+            elif kind == "package" or name in CACHING_STDLIB:
+                passed_through.append(name)
+            frame = frame.f_back
+        if not scopes:
+            return [MAIN] + passed_through[:1], is_bookkeeping is not False
+        return scopes + [self.test_scope or MAIN], bool(is_bookkeeping)
+
+    def observe(self, note: Callable[..., None], *args: Any) -> None:
+        """Runs a piece of recording. It cannot raise into the test, and what it does itself is not recorded."""
+        if getattr(self.state, "is_busy", False):
+            return
+        self.state.is_busy = True
+        try:
+            note(*args)
+        except Exception:
+            self.add([self.test_scope or MAIN], "unobservable", "the recorder could not follow one of its calls")
+        finally:
+            self.state.is_busy = False
+
+    def note_path(self, access: str, path: Any) -> None:
+        if isinstance(path, int):
+            return
+        path = os.path.abspath(os.fsdecode("." if path is None else path))
+        if path.endswith(".pyc") or owner_of(path)[0] in ("python", "runner") or ("replaced", path) in self.seen:
+            return
+        scopes, is_bookkeeping = self.callers()
+        inode = inode_of(path)
+        if access in ("replace", "create"):
+            if not inode:
+                self.add([MAIN], "made-temporary" if is_bookkeeping else "made", path)
+            if access == "replace":
+                self.seen.add(("replaced", path))
+        elif not is_bookkeeping:
+            for form in {path, os.path.realpath(path)}:
+                self.add(scopes, access, form, inode)
+        elif access == "read" and not path.endswith(".py"):
+            self.add(scopes, access, path, inode, 1)
+        elif access == "read" and inode and self.is_own(path):
+            # Covers a module that is loaded by path, and one whose import fails.
+            self.link([owner_of(path)])
+
+    def note(self, *event: Any) -> None:
+        scopes, is_bookkeeping = self.callers()
+        if not is_bookkeeping or (event[0] == "env" and event[1] not in SURROUNDINGS):
+            self.add(scopes, *event)
+
+    def note_audit(self, event: str, args: Tuple[Any, ...]) -> None:
+        if event == "open":
+            flags = args[2]
+            if flags & (os.O_TRUNC | os.O_EXCL):
+                self.note_path("replace", args[0])
+            elif not flags & os.O_WRONLY:
+                self.note_path("read", args[0])
+        elif event in ("os.listdir", "os.scandir"):
+            self.note_path("list", args[0])
+        elif event == "os.mkdir":
+            self.note_path("create", args[0])
+        elif event in ("tempfile.mkdtemp", "tempfile.mkstemp"):
+            self.add([MAIN], "made-temporary", os.fsdecode(args[0]))
+        elif event in ("os.rename", "os.link"):
+            self.note_path("walk", args[0])
+            self.note_path("create", args[1])
+        elif event == "sqlite3.connect":
+            if str(args[0]).startswith("file:"):
+                self.note("unobservable", "it opens a database by URI")
+            elif args[0] not in (":memory:", ""):
+                self.note_path("read", args[0])
+        elif event == "socket.connect":
+            self.note("connect", address_of(args[1]))
+        elif event in UNOBSERVABLE:
+            self.note("unobservable", UNOBSERVABLE[event])
+        else:
+            self.note_path("probe", args[0])
+
+    def note_import(self, name: str, names_from: Iterable[str]) -> None:
+        parts = name.split(".")
+        imported = [".".join(parts[: n + 1]) for n in range(len(parts))] + [f"{name}.{item}" for item in names_from]
+        files = [vars(sys.modules[key]).get("__file__") for key in imported if hasattr(sys.modules.get(key), "__dict__")]
+        owners = [owner_of(file) for file in files if isinstance(file, str)]
+        self.link([(kind, name) for kind, name in owners if kind in ("own", "package") or name in CACHING_STDLIB])
+
+    def link(self, targets: List[Tuple[str, str]]) -> None:
+        scopes = self.callers()[0] if targets else []
+        for kind, name in targets:
+            if scopes[0] != MAIN:
+                self.add(scopes, "uses", name, "")
+            else:
+                # pytest imports each test module itself, and that must not make it everybody's input.
+                self.add([self.test_scope or MAIN] if kind == "own" else scopes[1:], "uses", name, "")
+
+    def find_spec(self, name: str, path: Optional[List[str]], target: Any = None) -> None:
+        """First on `sys.meta_path`, to see where a new file could answer an import. Finds nothing itself."""
+        for folder in sys.path if path is None else path:
+            folder = os.path.abspath(folder)
+            if owner_of(folder + os.sep + "_")[0] == "own" and not folder.endswith(".zip"):
+                self.add([MAIN], "lookup", folder, name.rpartition(".")[2])
+
+    def finish(self) -> None:
+        self.state.is_busy = True
+        self.add([MAIN], "read", os.path.realpath(sys.executable), inode_of(sys.executable))
+        linked = {event[1] for _, event in self.events if event[0] == "uses"}
+        for key, module in list(sys.modules.items()):
+            file = getattr(module, "__dict__", {}).get("__file__")
+            kind, name = owner_of(file) if isinstance(file, str) else ("python", "")
+            if kind in ("own", "package") or key == "_pytest._version":
+                # Plugins, and whatever no import accounts for, count for every file.
+                is_shared = name not in linked or (kind == "package" and key in self.loaded_first)
+                self.add([MAIN if is_shared else name], "read", os.path.abspath(file), inode_of(file))
+                if file.endswith((".so", ".pyd")):
+                    self.add([name], "unobservable", "it uses the native extension " + key)
+        for scope in linked:
+            if os.path.isabs(scope):
+                self.add([scope], "read", scope, inode_of(scope))
+        with open(os.path.join(self.folder, "python.events"), "w", encoding="utf-8") as log:
+            for scope, event in self.events:
+                log.write(json.dumps(["scope", scope]) + "\n" + json.dumps(event) + "\n")
+
+
+def address_of(address: Any) -> str:
+    if not isinstance(address, tuple):
+        return os.fsdecode(address)
+    is_local = address[0] in ("", "localhost", "::", "::1", "0.0.0.0") or address[0].startswith("127.")
+    return f"{'localhost' if is_local else address[0]}:{address[1]}"
+
+
+def after(owner: Any, name: str, recorder: Recorder, note: Callable[..., None]) -> None:
+    """Records each call of a function, whether it raises or not."""
+    original = getattr(owner, name)
+
+    class Watched:
+        """Not a function, so that a class that stores it does not turn it into a method."""
+
+        def __call__(self, *args: Any, **options: Any) -> Any:
+            try:
+                return original(*args, **options)
+            finally:
+                recorder.observe(lambda: note(*args, **options))
+
+        def __getattr__(self, attribute: str) -> Any:
+            return getattr(original, attribute)
+
+        def __reduce__(self) -> Any:
+            return getattr, (owner, name)
+
+    # Warnings skip frames with such a file name, so one raised on import still points at the importer.
+    Watched.__call__.__code__ = Watched.__call__.__code__.replace(co_filename="<spx importlib._bootstrap>")
+    watched = Watched()
+    setattr(owner, name, (lambda *args: watched(*args)) if isinstance(owner, type) else watched)
+    for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids):
+        if original in supported:
+            supported.add(watched)
+
+
+def start() -> Recorder:
+    recorder = Recorder(json.loads(os.environ.pop("SPX_RECORDER"))["folder"])
+    audited = {"open", "os.listdir", "os.scandir", "os.mkdir", "os.rename", "os.link", "os.remove", "os.chdir"}
+    audited |= {"tempfile.mkdtemp", "tempfile.mkstemp", "sqlite3.connect", "socket.connect", *UNOBSERVABLE}
+    sys.addaudithook(lambda event, args: recorder.observe(recorder.note_audit, event, args) if event in audited else None)
+    sys.meta_path.insert(0, recorder)
+
+    def note_statement(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> None:
+        package = (globals or {}).get("__package__")
+        if level == 0 or package:
+            recorder.note_import(importlib.util.resolve_name("." * level + name, package), fromlist or ())
+
+    def note_call(name: str, package: Optional[str] = None, level: int = 0) -> None:
+        recorder.note_import(importlib.util.resolve_name("." * level + name, package), ())
+
+    after(builtins, "__import__", recorder, note_statement)
+    after(importlib._bootstrap, "_gcd_import", recorder, note_call)
+    # No audit event tells of these.
+    for name, access in (("stat", "read"), ("lstat", "probe"), ("access", "probe"), ("readlink", "probe")):
+        after(os, name, recorder, lambda path, *_, access=access, **__: recorder.note_path(access, path))
+    environ = type(os.environ)
+    after(environ, "__getitem__", recorder, lambda _, name: recorder.note("env", os.fsdecode(name)))
+    after(environ, "__iter__", recorder, lambda _: recorder.note("env-prefix", ""))
+    after(socket.socket, "listen", recorder, lambda own, *_: recorder.add([MAIN], "listen", address_of(own.getsockname())))
+    return recorder

@@ -1,0 +1,158 @@
+/**
+ * What decides which file an import finds. Resolvers run in native code or from caches, where no recorder sees
+ * them, so these inputs are worked out from the modules that did load.
+ */
+import { readFileSync } from 'node:fs';
+import { isBuiltin } from 'node:module';
+import { posix } from 'node:path';
+import { parse as parseJsonc } from 'jsonc-parser';
+import { remember } from '../project/collections';
+import { readText, withoutBom } from '../project/files';
+import { childPath, foldersUpwards, lastName, parentPath } from '../project/paths';
+import { ABSENT, type InputKind } from './input';
+import { type Snapshot, stemOf } from './snapshot';
+
+export type Wanted = readonly [kind: InputKind, subject: string];
+
+/** For a test whose import failed, or may have: any new module could change that. */
+export const MODULE_NAMES: Wanted = ['names', String.raw`\.([cm]?[jt]sx?|json|node|vue|svelte)$`];
+
+const SPECIFIER =
+  /\b(?:from|import|require|(?:doM|unm|m)ock|(?:import|require)(?:Actual|Mock)|resolve)\s*(\()?\s*(['"])([^'"\n]+)\2/g;
+const COMPUTED_IMPORT = /\b(?:import|require|import\.meta\.resolve)\s*\(\s*(?!['"][^'"\n]*['"]\s*[),]|\))/;
+const SOURCE = /\.([cm]?[jt]sx?|vue|svelte)$/;
+
+export interface Resolution {
+  wanted: Wanted[];
+  /** It has an import whose target cannot be told from its text. */
+  hasOpenImport: boolean;
+}
+
+export class Resolver {
+  readonly #snapshot: Snapshot;
+  readonly #modules = new Map<string, Resolution>();
+  readonly #configs = new Map<string, Wanted[]>();
+
+  constructor(snapshot: Snapshot) {
+    this.#snapshot = snapshot;
+  }
+
+  /** `path` is a stored path. */
+  ofModule(path: string): Resolution {
+    return remember(this.#modules, path, () => {
+      const packageFolder = /^(?:.*\/)?node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0];
+      if (packageFolder) return { wanted: [['file', `${packageFolder}/package.json`]], hasOpenImport: false };
+      const folder = parentPath(path);
+      const wanted: Wanted[] = [
+        ['stem', childPath(folder, stemOf(lastName(path)))],
+        ...this.ofFolder(folder),
+      ];
+      // `./lib` finds `lib.ts` before `lib/index.ts`.
+      if (stemOf(lastName(path)) === 'index' && folder !== '.') wanted.push(['stem', folder]);
+      const text =
+        SOURCE.test(path) && this.#exists(path)
+          ? readFileSync(this.#snapshot.listing.absolute(path), 'utf8')
+          : '';
+      let hasOpenImport = COMPUTED_IMPORT.test(text);
+      for (const [, call, , specifier = ''] of text.matchAll(SPECIFIER)) {
+        const targets = this.#ofSpecifier(specifier.replace(/\?.*/, ''), folder);
+        wanted.push(...(targets ?? []));
+        hasOpenImport ||= !targets && call !== undefined;
+      }
+      return { wanted, hasOpenImport };
+    });
+  }
+
+  /** The JavaScript config that applies in a folder. */
+  ofFolder(folder: string): Wanted[] {
+    const files = this.#snapshot.configFiles('js-config', folder);
+    return [['js-config', folder], ...files.flatMap((file) => this.#ofConfig(file))];
+  }
+
+  /** `undefined` for a name that is no installed package, such as an alias. */
+  #ofSpecifier(specifier: string, folder: string): Wanted[] | undefined {
+    if (isBuiltin(specifier) || specifier.startsWith('node:')) return [];
+    if (/^\.\.?(\/|$)/.test(specifier)) {
+      const target = posix.join(folder, specifier).replace(/\/$/, '');
+      // TypeScript writes `./a.js` for `a.ts`.
+      const stems = new Set([target, target.replace(/\.[cm]?[jt]sx?$/, '')]);
+      const index: Wanted[] = this.#snapshot.listing.entries(target)
+        ? [['stem', childPath(target, 'index')]]
+        : [];
+      return [...[...stems].map((stem): Wanted => ['stem', stem]), ...index];
+    }
+    const name = /^(@[\w.-]+\/)?[\w.-]+/.exec(specifier)?.[0];
+    const found = name && this.#findPackage(name, folder);
+    return found ? found.map((path): Wanted => ['path', path]) : undefined;
+  }
+
+  /** Each place that Node would try for a package, ending with the one that has it. */
+  #findPackage(name: string, folder: string): string[] | undefined {
+    const aboveRoot = this.#snapshot.listing.root
+      .split('/')
+      .slice(1)
+      .map((_, depth) => '../'.repeat(depth + 1).slice(0, -1));
+    const places = [...foldersUpwards(folder), ...aboveRoot].map((above) => childPath(above, 'node_modules'));
+    const tried = places.filter((place) => this.#exists(place)).map((place) => `${place}/${name}`);
+    const found = tried.findIndex((path) => this.#exists(path));
+    return found === -1 ? undefined : tried.slice(0, found + 1);
+  }
+
+  #ofConfig(file: string): Wanted[] {
+    const known = this.#configs.get(file);
+    if (known) return known;
+    const name = lastName(file);
+    const wanted: Wanted[] =
+      name === 'node_modules' ? [] : [[name === '__mocks__' ? 'subtree' : 'file', file]];
+    // Set first, so that configs that refer to each other end the search.
+    this.#configs.set(file, wanted);
+    if (file.endsWith('.json') && !/^(package|npm-|\.)/.test(name))
+      wanted.push(...this.#ofTypeScriptConfig(file));
+    return wanted;
+  }
+
+  #ofTypeScriptConfig(file: string): Wanted[] {
+    const text = this.#snapshot.digest('path', file).startsWith('folder')
+      ? ''
+      : readText(this.#snapshot.listing.absolute(file));
+    const config = (parseJsonc(withoutBom(text ?? ''), [], { allowTrailingComma: true }) ??
+      {}) as TypeScriptConfig;
+    const folder = parentPath(file);
+    const linked = [
+      config.extends ?? [],
+      [config.references ?? []].flat().map((reference) => reference?.path),
+    ].flat();
+    const others = linked.flatMap((link) => {
+      if (typeof link !== 'string') return [];
+      const base = link.startsWith('.')
+        ? posix.join(folder, link)
+        : (this.#findPackage(link, folder)?.at(-1) ?? this.#findPackage(`${link}.json`, folder)?.at(-1));
+      return base
+        ? [base, `${base}.json`, `${base}/tsconfig.json`].filter((path) => path.endsWith('.json'))
+        : [];
+    });
+    const wanted = others.flatMap((other) => this.#ofConfig(other));
+    const { baseUrl, paths } = config.compilerOptions ?? {};
+    // Where an alias has several targets, a new file in an earlier one takes over.
+    if (Object.values(paths ?? {}).some((targets) => Array.isArray(targets) && targets.length > 1))
+      wanted.push(MODULE_NAMES);
+    // A new file there would hide the package of the same name.
+    if (typeof baseUrl === 'string') {
+      const base = posix.join(folder, baseUrl).replace(/\/$/, '');
+      const packages = this.#snapshot.listing.entries(childPath(folder, 'node_modules')) ?? [];
+      const shadows = packages.filter(({ name }) => !name.startsWith('.'));
+      wanted.push(...shadows.map(({ name }): Wanted => ['stem', childPath(base, name)]));
+    }
+    return wanted;
+  }
+
+  #exists(path: string): boolean {
+    return this.#snapshot.digest('path', path) !== ABSENT;
+  }
+}
+
+interface TypeScriptConfig {
+  extends?: unknown;
+  references?: ({ path?: unknown } | null)[];
+  compilerOptions?: { baseUrl?: unknown; paths?: object | null } | null;
+}

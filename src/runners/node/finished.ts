@@ -1,0 +1,13 @@
+/** A file that calls `process.exit(0)` half-way looks like a pass to node:test. So one that does finish says so. */
+import { appendFileSync, readFileSync } from 'node:fs';
+import { unlessMissing } from '../../project/files';
+
+const append = appendFileSync;
+
+export function markFinished(folder: string, file: string): void {
+  append(`${folder}/finished`, `\0${file}\0`);
+}
+
+export function hasFinished(folder: string, file: string): boolean {
+  return unlessMissing(() => readFileSync(`${folder}/finished`).includes(`\0${file}\0`)) ?? false;
+}

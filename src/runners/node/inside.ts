@@ -1,0 +1,40 @@
+/** Inside the process of one node:test file. */
+import Module from 'node:module';
+import { isMainThread } from 'node:worker_threads';
+import { stackFiles } from '../../inputs/recorder/callers';
+import { Coverage } from '../../inputs/recorder/coverage';
+import { MAIN_SCOPE } from '../../inputs/recorder/events';
+import { before, type Log } from '../../inputs/recorder/log';
+import { noteNativeBuiltins } from '../../inputs/recorder/outside';
+import { afterExitListeners } from '../../inputs/recorder/recorder';
+import { markFinished } from './finished';
+
+export function watchNodeTest(log: Log): void {
+  if (log.settings.parent !== MAIN_SCOPE || !isMainThread) return;
+  log.isClaimed = true;
+  log.add(['imports-unwatched']);
+  const file = process.argv[1] ?? '';
+  log.add(['test', file]);
+  const coverage = log.observe(() => Coverage.start(log));
+  before(log, Module.prototype, '_compile', ([code, path]) =>
+    coverage?.noteCompiled(String(path), String(code)),
+  );
+
+  let hasFinished = false;
+  before(log, process, 'emit', ([event]) => (hasFinished ||= event === 'beforeExit'));
+  // `--test-force-exit` makes node:test itself end the process, after the last test.
+  before(
+    log,
+    process,
+    'exit',
+    () => (hasFinished ||= stackFiles()[0]?.startsWith('node:internal/test_runner/') ?? false),
+  );
+  afterExitListeners(() =>
+    log.observe(() => {
+      noteNativeBuiltins(log);
+      coverage?.report(log.base);
+      coverage?.stop();
+      if (hasFinished) markFinished(log.settings.folder, file);
+    }),
+  );
+}

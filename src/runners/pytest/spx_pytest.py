@@ -1,0 +1,173 @@
+"""Runs exact files through the project's own pytest, and reports on each in spx's protocol."""
+
+import gc
+import json
+import logging
+import os
+import sys
+from typing import Any, Dict, Iterator, List, Optional
+
+import spx_recorder
+
+NO_PYTEST = 97
+
+FOLDER = sys.argv[1]
+with open(os.path.join(FOLDER, "job.json"), encoding="utf-8") as job_file:
+    JOB = json.load(job_file)
+REPORT = open(os.path.join(FOLDER, "report.jsonl"), "ab", buffering=0)
+
+try:
+    import pytest
+except ModuleNotFoundError:
+    sys.exit(NO_PYTEST)
+
+import spx_modules
+
+
+def report(**event: Any) -> None:
+    REPORT.write(json.dumps(event).encode() + b"\n")
+
+
+class Tally:
+    """What is known so far about one test file."""
+
+    def __init__(self) -> None:
+        self.passed = 0
+        self.skipped = 0
+        self.waiting = 0
+        self.seconds = 0.0
+        self.failures: List[Dict[str, str]] = []
+
+
+class Reporter(logging.Filter):
+    def __init__(self, recorder: spx_recorder.Recorder) -> None:
+        super().__init__()
+        self.recorder = recorder
+        self.modules = spx_modules.TestModules()
+        self.tallies = {file: Tally() for file in JOB["files"]}
+        self.current: Optional[str] = None
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_load_initial_conftests(self, early_config: Any, args: List[str]) -> None:
+        # Workers would escape the recorder, and a coverage threshold would fail any part of the suite.
+        plugins = early_config.pluginmanager
+        if plugins.hasplugin("xdist"):
+            args.append("-n0")
+        if plugins.hasplugin("pytest_cov"):
+            early_config.known_args_namespace.cov_fail_under = 0
+            args.append("--cov-fail-under=0")
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_pycollect_makemodule(self, module_path: Any, parent: Any) -> Any:
+        return spx_modules.DottedModule.from_parent(parent, path=module_path) if "." in module_path.stem else None
+
+    def enter(self, file: Optional[str]) -> None:
+        """Makes `file` the one that is running. A start without a result names the file that a crash was in."""
+        if self.current is not None:
+            self.leave(self.current)
+        self.current = file
+        self.recorder.enter(file)
+        if file is not None:
+            report(type="start", file=file)
+            self.modules.enter(file)
+
+    def leave(self, file: str) -> None:
+        tally = self.tallies.setdefault(file, Tally())
+        if "asyncio" in sys.modules and tally.passed:
+            # A task's unretrieved error is only logged when the task is collected.
+            gc.collect()
+        report(
+            type="result",
+            file=file,
+            passed=tally.passed,
+            skipped=tally.skipped,
+            failures=tally.failures,
+            durationMs=tally.seconds * 1000,
+        )
+        tally.passed, tally.skipped, tally.seconds, tally.failures = 0, 0, 0.0, []
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_make_collect_report(self, collector: Any) -> Iterator[None]:
+        is_file = isinstance(collector, pytest.File)
+        if is_file:
+            self.enter(str(collector.path))
+        result = (yield).get_result()
+        failure = {"name": "Collecting " + collector.name, "message": result.longreprtext}
+        below = [file for file in self.tallies if (file + os.sep).startswith(str(collector.path) + os.sep)]
+        for file in below if result.failed or result.skipped else []:
+            if result.failed:
+                report(type="fault", file=file, failure=failure)
+            else:
+                report(type="result", file=file, passed=0, skipped=1, failures=[])
+        if is_file:
+            if JOB["listOnly"] and (result.result or not result.passed):
+                report(type="listed", file=str(collector.path))
+            self.enter(None)
+
+    def pytest_deselected(self, items: List[Any]) -> None:
+        for item in items:
+            report(type="result", file=str(item.path), passed=0, skipped=1, failures=[])
+
+    def pytest_collection_finish(self, session: Any) -> None:
+        for item in session.items:
+            self.tallies.setdefault(str(item.path), Tally()).waiting += 1
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: Any) -> Iterator[None]:
+        if str(item.path) != self.current:
+            self.enter(str(item.path))
+        yield
+
+    def pytest_runtest_logreport(self, report: Any) -> None:
+        tally = self.tallies[self.current]
+        tally.seconds += report.duration
+        is_subtest = hasattr(report, "context")
+        if report.failed:
+            tally.failures.append({"name": report.head_line or report.nodeid, "message": report.longreprtext})
+        elif report.skipped and not is_subtest:
+            tally.skipped += 1
+        elif report.passed and report.when == "call" and not is_subtest:
+            tally.passed += 1
+
+    def pytest_runtest_logfinish(self) -> None:
+        self.tallies[self.current].waiting -= 1
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        """asyncio only logs an error in a task that nobody awaits."""
+        if "was never retrieved" in record.getMessage() or record.getMessage().startswith("Exception in callback"):
+            message = logging.Formatter().format(record)
+            thrower = next((file for file in self.tallies if file in message), self.current)
+            report(type="fault", file=thrower, failure={"name": "Unhandled error in a task", "message": message})
+        return True
+
+    def has_run_everything(self) -> bool:
+        return JOB["listOnly"] or all(tally.waiting <= 0 for tally in self.tallies.values())
+
+
+def main() -> int:
+    # As under `python -m pytest`.
+    sys.path[0] = os.getcwd()
+    recorder = spx_recorder.start()
+    spx_modules.ignore_compiled_files(recorder.is_own)
+    reporter = Reporter(recorder)
+    logging.getLogger("asyncio").addFilter(reporter)
+    options = [
+        "--continue-on-collection-errors",
+        "--maxfail=0",
+        "--tb=short",
+        "--override-ini=cache_dir=" + os.path.join(FOLDER, "pytest"),
+        "-Werror::pytest.PytestUnhandledThreadExceptionWarning",
+    ]
+    targets = ["--collect-only"] if JOB["listOnly"] else spx_modules.as_arguments(JOB["files"])
+    sys.argv[1:] = sys.argv[2:] + JOB["args"] + options + targets
+    code = int(pytest.main(sys.argv[1:], plugins=[reporter, spx_modules.OnlyFiles(JOB)]))
+    # `pytest.exit()` can give any exit code, so only the tally shows a run that stopped early.
+    if reporter.has_run_everything() and code in (0, 1, 5):
+        reporter.enter(None)
+        recorder.finish()
+        report(type="end")
+    return code
+
+
+if __name__ == "__main__":
+    sys.exit(main())

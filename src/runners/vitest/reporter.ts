@@ -1,0 +1,74 @@
+import { stripVTControlCharacters } from 'node:util';
+import type { Reporter, TestModule } from 'vitest/node';
+import { type FileReport, report } from '../protocol';
+import type { Failure } from '../result';
+
+interface ReportedError {
+  name?: string | undefined;
+  message?: string | undefined;
+  diff?: string | undefined;
+  stack?: string | undefined;
+  stacks?: { file: string; line: number; column: number }[] | undefined;
+  VITEST_TEST_PATH?: string;
+}
+
+/** Uses the reporter API, because vitest's JSON and JUnit output leave out unhandled errors. */
+export function createReporter(folder: string): Reporter {
+  const reported = new Set<string>();
+  const reportModule = (module: TestModule): void => {
+    if (reported.size !== reported.add(module.id).size) report(folder, describeModule(module));
+  };
+  return {
+    onTestModuleQueued: (module) => report(folder, { type: 'start', file: module.moduleId }),
+    onTestModuleEnd: reportModule,
+    onTestRunEnd(modules, errors) {
+      modules.forEach(reportModule);
+      for (const error of errors as readonly ReportedError[]) {
+        report(folder, {
+          type: 'fault',
+          file: error.VITEST_TEST_PATH,
+          failure: failure('Unhandled error', error),
+        });
+      }
+    },
+  };
+}
+
+function describeModule(module: TestModule): FileReport {
+  const counts = { passed: 0, skipped: 0, pending: 0, failed: 0 };
+  const failures: Failure[] = [];
+  const add = (name: string, errors: readonly ReportedError[] = []): void => {
+    // A file without tests is incomplete in the same way under every runner.
+    const real = errors.filter((error) => !error.message?.startsWith('No test suite found in file'));
+    failures.push(...real.map((error) => failure(name, error)));
+  };
+  add('The file', module.errors());
+  for (const suite of module.children.allSuites()) add(suite.fullName, suite.errors());
+  for (const test of module.children.allTests()) {
+    const { state, errors } = test.result();
+    counts[state]++;
+    if (state === 'failed') add(test.fullName, errors.length > 0 ? errors : [{ message: 'failed' }]);
+  }
+  const hasCases = counts.passed + counts.skipped > 0;
+  if (module.state() === 'failed' && hasCases && failures.length === 0)
+    add('The file', [{ message: 'failed' }]);
+  const isUnfinished = counts.pending > 0 || module.state() === 'pending' || module.state() === 'queued';
+  return {
+    type: 'result',
+    file: module.moduleId,
+    passed: counts.passed,
+    skipped: counts.skipped,
+    failures,
+    cutShort: isUnfinished ? 'its worker ended before every case had run' : undefined,
+    durationMs: module.diagnostic().duration + module.diagnostic().collectDuration,
+  };
+}
+
+function failure(name: string, error: ReportedError): Failure {
+  const frames = error.stacks?.map(({ file, line, column }) => `at ${file}:${line}:${column}`);
+  const where = (frames ?? error.stack?.match(/at .*:\d+.*/g) ?? []).filter(
+    (frame) => !/node_modules|node:/.test(frame),
+  );
+  const parts = [[error.name, error.message].filter(Boolean).join(': '), error.diff, ...where.slice(0, 3)];
+  return { name, message: stripVTControlCharacters(parts.filter(Boolean).join('\n')) };
+}

@@ -1,0 +1,115 @@
+/** Runs exact files through the project's own vitest. Its command line could only match them loosely. */
+import { realpathSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { pathToFileURL } from 'node:url';
+import type { TestProject, TestSpecification, Vitest } from 'vitest/node';
+import { PRELOAD } from '../../inputs/recorder/handover';
+import type { Log } from '../../inputs/recorder/log';
+import { inodeOf } from '../../inputs/recorder/paths';
+import { readJob, report } from '../protocol';
+import { createReporter } from './reporter';
+
+const [folder = '', config] = process.argv.splice(2);
+const job = readJob(folder);
+const { log } = require(PRELOAD) as { log: Log };
+
+async function main(): Promise<void> {
+  // What vitest's own command sets before it loads a config.
+  Object.assign(process.env, { TEST: 'true', VITEST: 'true', NODE_ENV: process.env.NODE_ENV ?? 'test' });
+  const vitest = await createVitest();
+  try {
+    // The search for test files lists the whole project, and no test depends on that.
+    const all = await log.unobserved(() => vitest.globTestSpecifications());
+    if (job.listOnly) for (const spec of all) report(folder, { type: 'listed', file: spec.moduleId });
+    else await run(vitest, all);
+  } finally {
+    await close(vitest);
+  }
+  report(folder, { type: 'end' });
+}
+
+async function createVitest(): Promise<Vitest> {
+  const entry = pathToFileURL(createRequire(`${job.cwd}/`).resolve('vitest/package.json'));
+  const api = (await importNatively(new URL('dist/node.js', entry).href)) as typeof import('vitest/node');
+  const options = {
+    run: true,
+    watch: false,
+    cache: false as const,
+    reporters: [createReporter(folder)],
+    ...(config && { config }),
+    ...(job.jobs && { maxWorkers: job.jobs, minWorkers: 1 }),
+  };
+  return api.createVitest('test', options);
+}
+
+// The bundler would turn a plain `import()` into `require`.
+// oxlint-disable-next-line typescript/no-implied-eval
+const importNatively = new Function('url', 'return import(url)') as (url: string) => Promise<unknown>;
+
+async function run(vitest: Vitest, all: TestSpecification[]): Promise<void> {
+  const rank = new Map(
+    job.files.flatMap((file, position) =>
+      [file, realpathSync(file)].map((path) => [path, position] as const),
+    ),
+  );
+  const specs = all.filter((spec) => rank.has(spec.moduleId));
+  const included = new Set(specs.map((spec) => rank.get(spec.moduleId)));
+  for (const file of job.files.filter((_, position) => !included.has(position))) {
+    const cutShort = "vitest's config does not include it. Include it there, or list it under tree.exclude";
+    report(folder, { type: 'result', file, passed: 0, skipped: 0, failures: [], cutShort });
+  }
+  if (specs.length === 0) return;
+
+  for (const project of new Set([vitest.getRootProject(), ...vitest.projects])) makeStrict(project);
+  for (const spec of specs) noteUnobservablePool(spec);
+  if (job.keepOrder) keepOrder(vitest, rank);
+  // `start` does all that the command does, once it is given these files in place of its own search.
+  const search = (vitest as unknown as { specifications: object }).specifications;
+  Object.assign(search, { getRelevantTestSpecifications: () => Promise.resolve(specs) });
+  await vitest.start();
+}
+
+/** Turns off each setting that could make a file look green, or fail it for what other files did. */
+function makeStrict({ config: settings, vite }: TestProject): void {
+  Object.assign(settings, { allowOnly: false, bail: 0, shard: undefined, fsModuleCache: false });
+  Object.assign(settings.experimental ?? {}, { fsModuleCache: false });
+  // A snapshot that is written on the spot proves nothing.
+  settings.snapshotOptions.updateSnapshot = 'none';
+  Object.assign(settings.coverage, { thresholds: undefined });
+  const files = [vite.config.configFile ?? [], vite.config.configFileDependencies].flat();
+  for (const file of files) log.add(['module', file, inodeOf(file)]);
+  log.add(['env-prefix', 'VITE']);
+}
+
+function noteUnobservablePool({ pool, moduleId }: TestSpecification): void {
+  if (pool === 'forks' || pool === 'threads') return;
+  log.add(['test', moduleId], `pool ${moduleId}`);
+  log.add(['unobservable', `it runs in vitest's ${pool} pool`], `pool ${moduleId}`);
+}
+
+function keepOrder(vitest: Vitest, rank: Map<string, number>): void {
+  const { sequence } = vitest.config;
+  // A project that orders its files itself may depend on that order.
+  if (sequence.sequencer.name !== 'BaseSequencer') return;
+  const position = (spec: TestSpecification): number => rank.get(spec.moduleId) ?? 0;
+  sequence.sequencer = class extends sequence.sequencer {
+    override sort = (specs: TestSpecification[]): Promise<TestSpecification[]> =>
+      Promise.resolve(specs.toSorted((a, b) => position(a) - position(b)));
+  };
+}
+
+/** vitest only logs a global teardown that throws. */
+async function close(vitest: Vitest): Promise<void> {
+  vitest.logger.error = (...parts: unknown[]): void => {
+    report(folder, { type: 'fault', failure: { name: 'Teardown', message: parts.map(String).join(' ') } });
+  };
+  await vitest.close();
+}
+
+main().then(
+  () => process.exit(),
+  (error: unknown) => {
+    console.error(error);
+    process.exit(1);
+  },
+);

@@ -1,0 +1,13 @@
+export type { EvidenceState } from '../inputs/evidence';
+export type { Failure, Outcome, Progress, RunOptions, TestResult } from '../runners/result';
+export { check, type CheckOptions, type CheckResult } from './check';
+export type { Stray } from './discover';
+export { initTree } from './init';
+export { record, type RecordOptions, type RecordResult } from './record';
+export type { NodeResult, RunResult, StatusResult } from './result';
+export type { State } from './states';
+export { status } from './status';
+export type { TargetOptions } from './targets';
+export { test, type TestOptions } from './test';
+export { watch, type WatchOptions, type WatchRound } from './watch';
+export { type TestExplanation, why, type WhyResult } from './why';

@@ -1,0 +1,66 @@
+/** Gets a result for each test file: a pass that still holds where reuse is allowed, otherwise a real run. */
+import type { Judge } from '../inputs/evidence';
+import { globMatcher } from '../project/glob';
+import { Listing } from '../project/listing';
+import type { Project } from '../project/project';
+import { ALL_SKIPPED, type RunOptions, type TestResult } from '../runners/result';
+import { judgeOf } from './evidence';
+import type { Tree } from './load';
+import type { TargetOptions } from './targets';
+
+export interface TreeRunOptions extends TargetOptions, RunOptions {
+  /** Reuses each pass whose inputs are all unchanged. */
+  changed?: boolean | undefined;
+}
+
+export interface RunPlan {
+  files: string[];
+  mayReuse(file: string): boolean;
+  /** Observes which functions each file executes, which costs a little time. */
+  functions: boolean;
+}
+
+export interface Run {
+  /** In the order of the files. Those that `bail` left unrun are missing. */
+  results: Map<string, TestResult>;
+  /** Knows what this run showed. */
+  judge: Judge;
+}
+
+export async function runFiles(
+  project: Project,
+  tree: Tree,
+  plan: RunPlan,
+  options: RunOptions,
+): Promise<Run> {
+  let judge = await judgeOf(project, tree);
+  const found = new Map<string, TestResult>();
+  for (const file of plan.files) {
+    const pass = plan.mayReuse(file) ? judge.reusablePass(file) : undefined;
+    if (pass)
+      found.set(file, { file, outcome: 'passed', reused: true, cases: pass.cases, skipped: pass.skipped });
+  }
+  const due = plan.files.filter((file) => !found.has(file));
+  if (due.length > 0) {
+    const { runAndObserve } = await import('../inputs/observed-run');
+    for (const result of await runAndObserve(project, judge, due, {
+      ...options,
+      functions: plan.functions,
+    })) {
+      found.set(result.file, result);
+    }
+    judge = await judgeOf(project, { ...tree, listing: new Listing(project.root) });
+  }
+
+  const maySkip = await globMatcher(project.config.tests?.allow_skips);
+  const results = new Map<string, TestResult>();
+  for (const file of plan.files) {
+    const result = found.get(file);
+    if (result) results.set(file, maySkip(file) ? allowSkips(result) : result);
+  }
+  return { results, judge };
+}
+
+function allowSkips(result: TestResult): TestResult {
+  return { ...result, maySkip: true, ...(result.reason === ALL_SKIPPED && { excused: true }) };
+}
