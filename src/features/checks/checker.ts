@@ -31,7 +31,7 @@ export async function openChecker(
   return {
     async check({ id, verify }) {
       if ('run' in verify) return checkCommand(project, id, verify, signal);
-      if ('node' in verify) throw new Error('node checks are not connected yet');
+      if ('node' in verify) return (await import('./node')).checkNode(project, verify.node, signal);
       if ('scenario' in verify)
         return (await import('./scenario')).checkScenario(project, verify.scenario, signal);
       return (await browser()).visit(verify);

@@ -2,6 +2,7 @@
 import { readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { unlessMissing, writeAtomic } from '../../project/files';
+import { globMatcher } from '../../project/glob';
 import { sha256 } from '../../project/hash';
 import { localPath, writableLocalPath } from '../../project/local-state';
 import type { Project } from '../../project/project';
@@ -25,8 +26,7 @@ const LISTINGS_KEPT = 8;
 
 /** Gives a function that reads the code as it is at each call. */
 export async function codeReader({ root, config }: Project, listFile: string): Promise<() => Code> {
-  const globs = config.features?.not_code;
-  const isExcluded = globs && (await import('picomatch')).default(globs.flatMap(withContents), { dot: true });
+  const isExcluded = await globMatcher(config.features?.not_code);
   const companions = [SCREENSHOTS, PROGRESS_LOG, 'progress.txt'].flatMap((name) =>
     besideListOrAtRoot(listFile, name),
   );
@@ -41,18 +41,13 @@ export async function codeReader({ root, config }: Project, listFile: string): P
     let sawListFolder = listFolder === '.';
     const wanted = (file: string): boolean => {
       sawListFolder ||= file.startsWith(`${listFolder}/`);
-      return !isClaim(file) && !NOT_CODE.test(file) && !isExcluded?.(file);
+      return !isClaim(file) && !NOT_CODE.test(file) && !isExcluded(file);
     };
     collectFiles(root, '.', wanted, files);
     // A generated app is often ignored by the repository that generates it.
     if (!sawListFolder && !listFolder.startsWith('..')) collectFiles(root, listFolder, wanted, files);
     return { digest: sha256(listingOf(files)), files };
   };
-}
-
-function withContents(glob: string): string[] {
-  const path = glob.replace(/\/$/, '');
-  return [path, `${path}/**`];
 }
 
 function listingOf(files: FileIds): string {

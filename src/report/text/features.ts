@@ -30,7 +30,9 @@ export function featureListLines(
   flags: string = '',
 ): Line[] {
   const sorted = ORDER.flatMap((status) => features.filter((row) => row.status === status));
-  const outdated = features.find(({ evidence }) => evidence === 'outdated');
+  const outdated = features.find(
+    ({ status, evidence }) => status === 'passed' && ['outdated', 'failing'].includes(evidence),
+  );
   const again =
     outdated &&
     (outdated.kind === 'screenshot' ? featureCommand('show', outdated.id) : 'spx feature verify --all');
