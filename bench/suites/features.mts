@@ -1,4 +1,4 @@
-/** `next` and `list`, on lists in which a third of the entries passed through spx and so have receipts to judge. */
+/** `next` and `list`. Unless a row says otherwise, a third of the entries have passed and have receipts to judge. */
 import { appendFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { codeReader } from '../../src/features/evidence/code';
@@ -19,7 +19,7 @@ import {
 
 const SOURCE_FILES = 300;
 
-async function projectWith(size: number): Promise<string> {
+async function projectWith(size: number, passes: number = size / 3): Promise<string> {
   const tests = Array.from({ length: size }, (_, i) => ({
     id: `T${String(i + 1).padStart(3, '0')}`,
     name: `Feature ${i + 1} works from the first click to the last`,
@@ -29,7 +29,7 @@ async function projectWith(size: number): Promise<string> {
       { length: 6 },
       (_step, n) => `Step ${n + 1}: do something, then check what the page shows`,
     ),
-    status: i < size / 3 ? 'passed' : 'pending',
+    status: i < passes ? 'passed' : 'pending',
     depends_on: i % 10 === 0 ? [] : [`T${String(i).padStart(3, '0')}`],
     verify: { run: 'true' },
   }));
@@ -63,12 +63,15 @@ async function projectWith(size: number): Promise<string> {
 
 export const suite: Suite = async () => {
   const [small, edited, large] = [await projectWith(300), await projectWith(300), await projectWith(3000)];
+  const [untouched, finished] = [await projectWith(300, 0), await projectWith(300, 300)];
   appendFileSync(join(edited, 'src/0/module-0.js'), '// edited\n');
   const ms = await race(
     {
       bare: bareNode,
       next: spx(['feature', 'next'], { cwd: small }),
       list: spx(['feature', 'list'], { cwd: small }),
+      listUntouched: spx(['feature', 'list'], { cwd: untouched }),
+      listFinished: spx(['feature', 'list'], { cwd: finished }),
       listEdited: spx(['feature', 'list'], { cwd: edited }),
       nextLarge: spx(['feature', 'next'], { cwd: large }),
       listLarge: spx(['feature', 'list'], { cwd: large }),
@@ -91,8 +94,10 @@ export const suite: Suite = async () => {
   });
   return [
     quick('feature next, 300 entries', ms.next),
-    quick('feature list, 300 entries', ms.list),
-    quick('feature list, 300 entries, uncommitted edit', ms.listEdited),
+    quick('feature list, 300 entries, no receipts', ms.listUntouched),
+    quick('feature list, 300 entries, 100 receipts', ms.list),
+    quick('feature list, 300 entries, 300 receipts', ms.listFinished),
+    quick('feature list, 300 entries, 100 receipts, an uncommitted edit', ms.listEdited),
     scaled('feature next, 3,000 entries', ms.nextLarge, ms.next),
     scaled('feature list, 3,000 entries', ms.listLarge, ms.list),
   ];

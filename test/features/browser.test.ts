@@ -22,6 +22,8 @@ const PAGES = {
   '/late': `<h1>Shop</h1><script>fetch('/slow').then(() => { throw new Error('late') })</script>`,
   '/noisy': `<h1>Shop</h1><script>console.warn('hm'); console.error('analytics is off')</script>`,
   '/asset': `<h1>Shop</h1><script src="/gone.js"></script>`,
+  '/backdrop': `<!doctype html><body style="height: 100vh; background: linear-gradient(red, blue)"><div id="root"></div>`,
+  '/drawn': `<div id="root"></div><script>setTimeout(() => (root.innerHTML = '<svg><circle r="40"/></svg>'), 700)</script>`,
   '/blank': `<div id="root"></div>`,
 };
 const SERVER = `const pages = ${JSON.stringify(PAGES)};
@@ -66,6 +68,7 @@ describe('one verify --all in Chromium', () => {
   const PASSING = {
     working: { url: '/', steps: working },
     isolated: { url: '/storage', steps: [{ expect: 'Seen: no' }] },
+    drawn: { url: '/drawn' },
     allowed: { url: '/noisy' },
     file: { url: 'FILE' },
   };
@@ -75,6 +78,7 @@ describe('one verify --all in Chromium', () => {
     thrown: [{ url: '/', steps: [{ click: '#bad' }] }, 'missing is not defined'],
     asset: [{ url: '/asset' }, '/gone.js'],
     blank: [{ url: '/blank', timeout: 0.1 }, 'the page is blank'],
+    backdrop: [{ url: '/backdrop', timeout: 0.1 }, 'the page is blank'],
     status: [{ url: '/500' }, 'HTTP 500 from'],
     bodiless: [{ url: '/500-empty' }, 'HTTP 500 from'],
     refused: [{ url: 'CLOSED' }, 'connection refused'],

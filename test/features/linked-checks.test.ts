@@ -35,7 +35,8 @@ test("a node check runs the tests below the node, and its evidence follows those
       'total.cjs': 'exports.total = 3;\n',
       'spx/20-empty.capability/README.md': '',
       [`${node}/10-total.story/tests/total.test.cjs`]: `const { total } = require('../../../../total.cjs');
-      require('node:test')('adds up', () => require('node:assert').equal(total, 3));`,
+      const test = require('node:test');
+      test('adds up', () => require('node:assert').equal(total, 3));`,
     },
   );
   const evidence = async () => (await repo.spx('feature', 'list', '--json')).json.features[0].evidence;

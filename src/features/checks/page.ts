@@ -22,6 +22,9 @@ const QUIET_MS = 250;
 /** A page that polls or streams is never quiet. */
 const MAX_SETTLE_MS = 3000;
 const POLL_MS = 25;
+/** Runs in the page. A gradient behind nothing is a picture, but no page. */
+const IS_ONLY_BACKGROUND = `!!document.body && !document.body.innerText.trim() &&
+  ![...document.body.querySelectorAll('*')].some((element) => element.shadowRoot || element.getBoundingClientRect().height > 0)`;
 
 export async function visitPage(page: Page, visit: Visit): Promise<CheckResult> {
   page.setDefaultTimeout(visit.timeoutMs);
@@ -45,7 +48,7 @@ export async function visitPage(page: Page, visit: Visit): Promise<CheckResult> 
   try {
     do {
       image = await shoot();
-      const fault = imageFault(image);
+      const fault = imageFault(image) ?? ((await page.evaluate(IS_ONLY_BACKGROUND)) ? 'is blank' : undefined);
       pictureFault = fault && `the page ${fault}`;
     } while (pictureFault && isSound() && Date.now() < deadline && (await sleep(QUIET_MS, true)));
   } catch (error) {
