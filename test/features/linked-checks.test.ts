@@ -35,7 +35,7 @@ test("a node check runs the tests below the node, and its evidence follows those
       'total.cjs': 'exports.total = 3;\n',
       'spx/20-empty.capability/README.md': '',
       [`${node}/10-total.story/tests/total.test.cjs`]: `const { total } = require('../../../../total.cjs');
-      const test = require('node:test');
+const test = require('node:test');
       test('adds up', () => require('node:assert').equal(total, 3));`,
     },
   );
