@@ -3,3 +3,4 @@ export { SpxError } from './project/errors';
 export { openProject, type Project } from './project/project';
 export * from './tree/index';
 export * as features from './features/index';
+export * as scenarios from './scenarios/index';

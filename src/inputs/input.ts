@@ -40,6 +40,11 @@ export type Input = readonly [kind: InputKind, subject: string, digest: string, 
 
 export const ABSENT = 'absent';
 
+export function describeInput([kind, subject, , part]: Input): string {
+  if (part) return part.id ? `function ${part.name} in ${subject}` : `outline ${subject}`;
+  return `${kind} ${subject}${kind === 'env-prefix' ? '*' : ''}`;
+}
+
 export function describeChange([kind, subject, before, part]: Input, now: string): string {
   const verb = before === ABSENT ? 'appeared' : now === ABSENT ? 'is gone' : 'changed';
   switch (kind) {

@@ -57,6 +57,9 @@ export function loadedIn(scopes: readonly Scope[]): Set<string> {
 function matters({ access, path, inode, byRunner }: Touch, { root, isShared, loaded }: Sieve): boolean {
   if (path.startsWith(`${root}/${LOCAL_STATE}/runs`) || STATELESS_DEVICE.test(path)) return false;
   if (isShared && dirname(path) === dirname(builtFile('_'))) return false;
+  // The folders above the project are there wherever it is checked out.
+  if (access !== 'list' && access !== 'walk' && `${root}/`.startsWith(path.replace(/\/?$/, '/')))
+    return false;
   if (!byRunner) return true;
   if (loaded.has(path) && !STYLESHEET.test(path)) return false;
   if (path.includes('/node_modules/')) {

@@ -10,4 +10,4 @@ export { status } from './status';
 export type { TargetOptions } from './targets';
 export { test, type TestOptions } from './test';
 export { watch, type WatchOptions, type WatchRound } from './watch';
-export { type TestExplanation, why, type WhyResult } from './why';
+export { type TestExplanation, why, type WhyOptions, type WhyResult } from './why';

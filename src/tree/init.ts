@@ -64,7 +64,7 @@ export async function initTree(project: Project, signal?: AbortSignal): Promise<
   const found = `Found ${tests.length} test file${tests.length === 1 ? '' : 's'}. Each folder that leads to one is a node.`;
   return {
     changed: [CONFIG_FILE],
-    notes: [found, ...survey.notes],
+    notes: [found, ...new Set(survey.notes)],
     next: tests.length > 0 ? 'spx record --all' : undefined,
   };
 }

@@ -1,4 +1,5 @@
 import type { EvidenceState } from '../inputs/evidence';
+import { describeInput } from '../inputs/input';
 import type { Project } from '../project/project';
 import { timestamp } from '../project/time';
 import { judgeOf, ownEvidence } from './evidence';
@@ -16,8 +17,13 @@ export interface TestExplanation {
   reasons: string[];
   /** When it last ran here. */
   lastRun?: string;
-  /** How many files, variables and functions it depended on then. */
-  inputs?: number;
+  /** All that it depended on then, where asked for. */
+  inputs?: string[];
+}
+
+export interface WhyOptions extends TargetOptions {
+  /** Lists each test's inputs too. */
+  inputs?: boolean | undefined;
 }
 
 export interface WhyResult {
@@ -29,7 +35,7 @@ export interface WhyResult {
 const REASONS_SHOWN = 10;
 
 /** Explains the targets' states, and why each of their tests would or would not run. Runs nothing. */
-export async function why(project: Project, options: TargetOptions): Promise<WhyResult> {
+export async function why(project: Project, options: WhyOptions): Promise<WhyResult> {
   const tree = await loadTree(project, options);
   const judge = await judgeOf(project, tree);
   const tests = targetedFiles(tree, true).map((file): TestExplanation => {
@@ -41,7 +47,8 @@ export async function why(project: Project, options: TargetOptions): Promise<Why
       evidence: state,
       runs: state !== 'fresh',
       reasons: changes.length > 0 ? changes : reason === undefined ? [] : [reason],
-      ...(last && { lastRun: timestamp(new Date(last.at)), inputs: last.groups.flat().length }),
+      ...(last && { lastRun: timestamp(new Date(last.at)) }),
+      ...(last && options.inputs && { inputs: last.groups.flat().map(describeInput).sort() }),
     };
   });
   return { ok: true, nodes: describeNodes(tree, (node) => ownEvidence(judge, node)), tests };

@@ -1,15 +1,20 @@
 /** Who made a call: the runner doing its job, Node loading a module, or the code under test. */
 import type { Log } from './log';
 
-const RUNNER_PACKAGES = [
-  '@?vitest[^/]*|vite|vite-node|tinypool|tinyglobby|tinyexec|fdir|std-env|tinyrainbow',
-  '@?rolldown[^/]*|@?rollup|@?esbuild|@oxc-[^/]*|lightningcss[^/]*|fsevents|detect-libc',
-  '@?jest|jest-(?:cli|config|circus|each|haste-map|message-util|resolve|runner|runtime|snapshot|util|validate|watcher|worker)',
-  'babel-jest|@babel/core|@swc|@?unrs[^/]*|@parcel/watcher[^/]*|ci-info|source-map-support|write-file-atomic|synckit|tsx',
-];
-/** Captures the package's folder. */
-const RUNNER_PACKAGE = new RegExp(
-  `^(.*/node_modules/(?=(?:${RUNNER_PACKAGES.join('|')})/)(?:@[^/]+/)?[^/]+)/(?!.*node_modules/)`,
+/** Matches a file of one of these packages, and captures the package's folder. */
+function inPackages(...names: string[]): RegExp {
+  return new RegExp(`^(.*/node_modules/(?=(?:${names.join('|')})/)(?:@[^/]+/)?[^/]+)/(?!.*node_modules/)`);
+}
+
+const RUNNER_CORE = inPackages(
+  '@?vitest|vite-node|tsx|source-map-support|@?jest|babel-jest',
+  'jest-(?:cli|config|circus|each|haste-map|message-util|resolve|runner|runtime|snapshot|util|validate|watcher|worker)',
+);
+/** What runners are built from. A test can use these too, so whoever called them decides. */
+const TOOLS = inPackages(
+  'vite|tinypool|tinyglobby|tinyexec|tinyrainbow|fdir|std-env|ci-info|obug|write-file-atomic|synckit|get-tsconfig',
+  '@?rolldown|@?rollup|@?esbuild|@oxc-[^/]*|lightningcss[^/]*|@swc|@?unrs[^/]*|@parcel|fsevents|detect-libc',
+  '@babel|browserslist|yargs[^/]*|y18n|escalade|import-local|pkg-dir|find-up|locate-path|path-exists',
 );
 /** Frames that only pass a call on. */
 const GO_BETWEEN = /\/node_modules\/(graceful-fs|gensync|pirates|@nodelib|@vitest\/spy|tinyspy|jest-mock)\//;
@@ -21,32 +26,50 @@ export interface Caller {
   file: string | undefined;
   /** The nearest frame outside the recorder, Node's own included. */
   top: string;
+  /** The frame after that. */
+  next: string;
   isRunner: boolean;
 }
 
-/** The folder of the runner's package that holds a file, if one does. */
+/** The folder of the package that holds a file, if it is a runner or one of its tools. */
 export function runnerPackageOf(file: string): string | undefined {
-  return RUNNER_PACKAGE.exec(file)?.[1];
+  return (RUNNER_CORE.exec(file) ?? TOOLS.exec(file))?.[1];
 }
 
 export function findCaller(log: Log): Caller {
   const frames = stackFiles();
-  const file = frames.find((name) => !name.startsWith('node:') && !GO_BETWEEN.test(name));
-  const isRunnerCode =
-    file !== undefined && (runnerPackageOf(file) !== undefined || file.startsWith(`${__dirname}/`));
-  return { file, top: frames[0] ?? '', isRunner: isRunnerCode && log.settings.runner !== undefined };
+  const outside = frames.filter((name) => !name.startsWith('node:') && !GO_BETWEEN.test(name));
+  const [file] = outside;
+  const decisive = outside.find((name) => !TOOLS.test(name));
+  const isRunner =
+    decisive === undefined
+      ? file !== undefined && (!log.isTests(file) || file.endsWith('/module-runner.js'))
+      : RUNNER_CORE.test(decisive) || decisive.startsWith(`${__dirname}/`);
+  return {
+    file,
+    top: frames[0] ?? '',
+    next: frames[1] ?? '',
+    isRunner: isRunner && log.settings.runner !== undefined,
+  };
 }
 
 /** The files on the stack, nearest first, without the recorder's own. */
 export function stackFiles(): string[] {
   // oxlint-disable-next-line typescript/unbound-method -- only saved, to be put back
   const { prepareStackTrace, stackTraceLimit } = RealError;
-  const holder: { stack?: NodeJS.CallSite[] } = {};
+  const holder: { stack?: NodeJS.CallSite[] | string } = {};
   try {
-    RealError.stackTraceLimit = 18;
+    RealError.stackTraceLimit = 24;
     RealError.prepareStackTrace = (_, sites) => sites;
     RealError.captureStackTrace(holder);
-    const files = (holder.stack ?? []).map((site) => site.getFileName() ?? '');
+    const { stack = [] } = holder;
+    // V8 gives plain text to a call that is made while another stack trace is being formatted.
+    const files =
+      typeof stack === 'string'
+        ? [...stack.matchAll(/(?:\(|at (?:async )?)((?:node:|file:|\/).*?):\d+:\d+/g)].map(
+            (match) => match[1] ?? '',
+          )
+        : stack.map((site) => site.getFileName() ?? '');
     return files.filter((file) => file && file !== __filename).map(asPath);
   } finally {
     RealError.prepareStackTrace = prepareStackTrace;

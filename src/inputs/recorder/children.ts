@@ -94,7 +94,7 @@ function isThisNode(program: string, cwd: string, env: Env): boolean {
 function settingsFor(log: Log, caller: Caller, label: string): Settings {
   const [parent, scope] = [log.scopeFor(caller.file), uniqueName()];
   // A runner may start a worker and end it unused. What a test starts must report.
-  const isRunners = (caller.isRunner || caller.file === undefined) && !log.isClaimed;
+  const isRunners = caller.isRunner || (caller.file === undefined && !log.isClaimed);
   if (!isRunners) log.add(['uses', scope, label], parent);
   return { ...log.settings, scope, parent, runner: isRunners ? log.settings.runner : undefined };
 }

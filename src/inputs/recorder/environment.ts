@@ -1,12 +1,15 @@
-import { findCaller, stackFiles, runnerPackageOf } from './callers';
+import { type Caller, findCaller, runnerPackageOf } from './callers';
 import { intercept, type Log } from './log';
 
 /**
- * What runners and their libraries read to choose colours and to spot a CI service or an agent. These differ
+ * What libraries read to choose colours and to spot a CI service or an agent. These differ
  * between a terminal, a hook and a CI job, and count as inputs only when the project's own code reads them.
  */
 const SURROUNDINGS =
   /^(_|CI|PATH|HOME|PWD|SHELL|EDITOR|TMPDIR|(COLOR)?TERM.*|(NO|FORCE)_COLOR|npm_.*|XDG_.*|GITHUB_.*|CLAUDE.*|CODEX_.*|GEMINI_CLI.*|CURSOR_.*|AI_AGENT)$/;
+
+/** Of the hundred variables that a runner reads, these change how tests run. The rest name CI services. */
+const RUNNER_SETTINGS = /^(NODE_|BABEL_|BROWSERSLIST|JEST_|VITE|TSX_|ESBUILD_)/;
 
 /** Libraries that look through the whole environment for one family of names. */
 const SCANNERS = /\/node_modules\/(debug|obug)\//;
@@ -24,7 +27,7 @@ export function watchEnvironment(log: Log, holder: { env: NodeJS.ProcessEnv }): 
     const caller = findCaller(log);
     if (caller.top === copy.by && copy.names.delete(name)) return;
     const scope = log.scopeFor(caller.file);
-    if (SURROUNDINGS.test(name) && !isAskedByTest(log)) return;
+    if (!matters(name, caller, log)) return;
     log.isFirst(scope, `env ${name}`);
     log.add(['env', name], scope);
   };
@@ -56,13 +59,17 @@ export function watchEnvironment(log: Log, holder: { env: NodeJS.ProcessEnv }): 
 }
 
 /** Looks two frames deep, because `import.meta.env` reads through the runner. */
-function isAskedByTest(log: Log): boolean {
-  const [top = 'node:', next = 'node:'] = stackFiles();
-  const isOwn = (file: string): boolean =>
-    !/^node:|\/node_modules\//.test(file) && !file.startsWith(`${__dirname}/`);
-  if (top.startsWith('node:')) return false;
-  const isTestsLibrary = (log.isClaimed || !log.settings.runner) && runnerPackageOf(top) === undefined;
-  return isOwn(top) || isOwn(next) || isTestsLibrary;
+function matters(name: string, { top, next, file, isRunner }: Caller, log: Log): boolean {
+  const isInternal = (frame: string): boolean =>
+    frame === '' ||
+    frame.startsWith('node:') ||
+    frame.startsWith(`${__dirname}/`) ||
+    !!runnerPackageOf(frame);
+  const isOwn = (frame: string): boolean => !isInternal(frame) && !frame.includes('/node_modules/');
+  if (top.startsWith('node:')) return !SURROUNDINGS.test(name) && !isRunner;
+  if (isOwn(top) || isOwn(next)) return true;
+  if (isRunner && isInternal(next)) return RUNNER_SETTINGS.test(name);
+  return !SURROUNDINGS.test(name) || !log.settings.runner || log.isTests(file ?? top);
 }
 
 /** A proxy cannot be cloned, and the real environment can. So a call that fails on one is made again without it. */

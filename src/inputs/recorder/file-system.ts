@@ -4,7 +4,7 @@ import { dirname } from 'node:path';
 import { type Caller, findCaller } from './callers';
 import type { Access } from './events';
 import { before, intercept, type Log } from './log';
-import { inodeOf, noteAccess, noteModule, pathOf } from './paths';
+import { inodeOf, noteAccess, noteMade, noteModule, pathOf } from './paths';
 
 /** What a call does to each of its leading arguments. `change` needs the path's folder and nothing more. */
 type Effect = Access | 'replace' | 'create' | 'change' | 'open' | 'none';
@@ -65,6 +65,7 @@ export function watchFileSystem(log: Log): void {
   before(log, process, 'chdir', (args) => noteCall(log, 'access', args));
 }
 
+const streamsToOpen = new Set<string | undefined>();
 let depth = 0;
 
 function watchFunction(log: Log, api: object, key: string, name: string): void {
@@ -86,7 +87,10 @@ function noteCall(log: Log, name: string, args: unknown[]): void {
   const effects = EFFECTS[name];
   if (first === undefined && (effects || !Array.isArray(args[0]))) return;
   const caller = findCaller(log);
-  if (INNER_WALK.test(caller.top) || caller.file?.includes('/jest-haste-map/')) return;
+  // A stream opens its file later, when the stack no longer shows who asked for it.
+  if (name === 'createReadStream') streamsToOpen.add(first);
+  if (caller.top === 'node:internal/fs/streams' && streamsToOpen.delete(first)) return;
+  if (INNER_WALK.test(caller.top) || isJestCrawl(log, name, caller)) return;
   if (first !== undefined && caller.top.startsWith('node:internal/modules/')) {
     if (name === 'readFile' || name === 'open') noteModule(log, first);
   } else if (effects) {
@@ -97,6 +101,12 @@ function noteCall(log: Log, name: string, args: unknown[]): void {
   } else if (!caller.isRunner) {
     log.add(['unobservable', `it calls fs.${name}`], log.scopeFor(caller.file));
   }
+}
+
+/** jest lists and reads the whole project to build its map of modules. */
+function isJestCrawl(log: Log, name: string, { file, isRunner }: Caller): boolean {
+  if (log.settings.runner !== 'jest' || !isRunner) return false;
+  return name === 'readdir' || /\/(jest-haste-map|fdir)\//.test(file ?? '');
 }
 
 interface CallOptions {
@@ -128,10 +138,10 @@ function noteEffect(log: Log, effect: SettledEffect, path: string, caller: Calle
     return noteAccess(log, effect, path, caller);
   }
   // Whatever was there is gone for certain, so nothing found there afterwards came from outside.
-  if (effect === 'clear') return log.add(['made', path], scope);
+  if (effect === 'clear') return noteMade(log, 'made', path, scope);
   if (effect === 'create-new') noteAccess(log, 'probe', path, caller);
   if (effect !== 'create' && !caller.isRunner) noteAccess(log, 'probe', dirname(path), caller);
-  if (effect !== 'change' && inodeOf(path) === 0) log.add(['made', path], scope);
+  if (effect !== 'change' && inodeOf(path) === 0) noteMade(log, 'made', path, scope);
   if (effect === 'replace') log.isFirst(scope, `replaced ${path}`);
 }
 
@@ -140,9 +150,7 @@ function watchTemporaryFolders(log: Log, api: object, key: string): void {
     const scope = log.observe(() => log.scopeFor(findCaller(log).file));
     const note = <T>(folder: T): T => {
       const path = pathOf(folder);
-      if (path !== undefined)
-        log.observe(() => log.add(['made-temporary', fs.realpathSync.native(path)], scope));
-      if (path !== undefined) log.add(['made-temporary', path], scope);
+      if (path !== undefined) log.observe(() => noteMade(log, 'made-temporary', path, scope ?? log.base));
       return folder;
     };
     const callback = args.at(-1);

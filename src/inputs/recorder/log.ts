@@ -1,4 +1,5 @@
 import { openSync, unlinkSync, writeSync } from 'node:fs';
+import { errorMessage } from '../../project/errors';
 import { uniqueName } from '../../project/hash';
 import { type Event, LOG_SUFFIX, type Settings } from './events';
 
@@ -28,6 +29,11 @@ export class Log {
     this.add(['used-by', settings.parent ?? this.base]);
   }
 
+  /** Whether code in this file runs on a test's behalf, where the stack says no more than that. */
+  isTests(file: string): boolean {
+    return this.isClaimed || this.scopeFor(file) !== this.base;
+  }
+
   /** True the first time that a scope gives this key. */
   isFirst(scope: string, key: string): boolean {
     return this.#written.size !== this.#written.add(`${scope}\0${key}`).size;
@@ -55,8 +61,8 @@ export class Log {
     this.#isBusy = true;
     try {
       return work();
-    } catch {
-      this.add(['unobservable', 'the recorder could not follow one of its calls']);
+    } catch (error) {
+      this.add(['unobservable', `the recorder could not follow a call (${errorMessage(error)})`]);
       return undefined;
     } finally {
       this.#isBusy = false;

@@ -30,7 +30,8 @@ export function watchOutside(log: Log): void {
   });
   before(log, process, 'dlopen', ([, path]) => {
     noteModule(log, String(path));
-    if (runnerPackageOf(String(path)) && log.settings.runner) return;
+    const { isRunner, file } = findCaller(log);
+    if (runnerPackageOf(String(path)) && isRunner && log.scopeFor(file) === log.base) return;
     log.add(['unobservable', `it loads the native add-on ${basename(String(path))}`]);
   });
   for (const resolver of [dns, dns.promises, dns.Resolver.prototype, dns.promises.Resolver.prototype]) {

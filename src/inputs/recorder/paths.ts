@@ -1,5 +1,5 @@
 import { realpathSync, statSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { basename, dirname, resolve } from 'node:path';
 import { asPath, type Caller, runnerPackageOf } from './callers';
 import type { Access, Inode } from './events';
 import type { Log } from './log';
@@ -31,6 +31,13 @@ export function noteAccess(log: Log, access: Access, path: string, caller: Calle
   log.add([access, path, inode], scope);
   // A link in a temporary folder can lead back into the project.
   if (inode !== 0) log.add([access, real.realpath(path), inode], scope);
+}
+
+export function noteMade(log: Log, type: 'made' | 'made-temporary', path: string, scope: string): void {
+  log.add([type, path], scope);
+  // A module loader will come across it under its real name.
+  if (inodeOf(dirname(path)) !== 0)
+    log.add([type, `${real.realpath(dirname(path))}/${basename(path)}`], scope);
 }
 
 export function noteModule(log: Log, path: string, scope: string = log.base): void {

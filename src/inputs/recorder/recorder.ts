@@ -43,7 +43,7 @@ export function afterExitListeners(work: () => void): void {
 function watchRequire(log: Log): void {
   intercept(Module, '_resolveFilename', (proceed, args) => {
     const importer = (args[1] as Module | undefined)?.filename ?? '';
-    if (runnerPackageOf(importer)) return proceed(args);
+    if (importer === '' || runnerPackageOf(importer)) return proceed(args);
     try {
       const file = proceed(args) as string;
       const isOwn = !importer.includes('/node_modules/');
@@ -51,7 +51,8 @@ function watchRequire(log: Log): void {
       if (isOwn && isAbsolute(file)) log.observe(() => noteAccess(log, 'probe', file, findCaller(log)));
       return file;
     } catch (error) {
-      if (!importer.includes('/node_modules/')) log.add(['import-failed']);
+      // A package's optional imports are covered by the lockfile.
+      log.observe(() => findCaller(log).file?.includes('/node_modules/') || log.add(['import-failed']));
       throw error;
     }
   });

@@ -22,8 +22,6 @@ HERE = os.path.dirname(__file__) + os.sep
 RUNNER = {"_pytest", "pytest", "pluggy"}
 # Parts of the standard library that keep what they read, and so need a scope like any other module.
 CACHING_STDLIB = {"gettext", "zoneinfo", "mimetypes", "logging", "tempfile", "ssl"}
-# pytest reads these to choose its colours and layout.
-SURROUNDINGS = {"CI", "PATH", "HOME", "USER", "LOGNAME", "TERM", "COLORTERM", "COLUMNS", "LINES", "NO_COLOR", "TMPDIR"}
 UNOBSERVABLE = {
     "subprocess.Popen": "it starts a child process",
     "os.system": "it starts a child process",
@@ -104,7 +102,8 @@ class Recorder:
                 passed_through.append(name)
             frame = frame.f_back
         if not scopes:
-            return [MAIN] + passed_through[:1], is_bookkeeping is not False
+            # Between tests, a plugin is part of the runner.
+            return [MAIN] + passed_through[:1], is_bookkeeping is not False or not self.test_scope
         return scopes + [self.test_scope or MAIN], bool(is_bookkeeping)
 
     def observe(self, note: Callable[..., None], *args: Any) -> None:
@@ -134,16 +133,17 @@ class Recorder:
                 self.seen.add(("replaced", path))
         elif not is_bookkeeping:
             for form in {path, os.path.realpath(path)}:
-                self.add(scopes, access, form, inode)
-        elif access == "read" and not path.endswith(".py"):
-            self.add(scopes, access, path, inode, 1)
+                # A file's size is as good as its content.
+                self.add(scopes, "read" if access == "stat" else access, form, inode)
+        elif access in ("read", "stat") and not path.endswith(".py"):
+            self.add(scopes, "read" if access == "read" else "probe", path, inode, 1)
         elif access == "read" and inode and self.is_own(path):
             # Covers a module that is loaded by path, and one whose import fails.
             self.link([owner_of(path)])
 
     def note(self, *event: Any) -> None:
         scopes, is_bookkeeping = self.callers()
-        if not is_bookkeeping or (event[0] == "env" and event[1] not in SURROUNDINGS):
+        if not is_bookkeeping:
             self.add(scopes, *event)
 
     def note_audit(self, event: str, args: Tuple[Any, ...]) -> None:
@@ -271,7 +271,7 @@ def start() -> Recorder:
     after(builtins, "__import__", recorder, note_statement)
     after(importlib._bootstrap, "_gcd_import", recorder, note_call)
     # No audit event tells of these.
-    for name, access in (("stat", "read"), ("lstat", "probe"), ("access", "probe"), ("readlink", "probe")):
+    for name, access in (("stat", "stat"), ("lstat", "probe"), ("access", "probe"), ("readlink", "probe")):
         after(os, name, recorder, lambda path, *_, access=access, **__: recorder.note_path(access, path))
     environ = type(os.environ)
     after(environ, "__getitem__", recorder, lambda _, name: recorder.note("env", os.fsdecode(name)))

@@ -147,18 +147,14 @@ export function recordLines(result: RecordResult): Line[] {
 
 export function whyLines({ nodes, tests }: WhyResult): Line[] {
   const due = tests.filter((test) => test.runs);
-  const explained = (tests.length > PASSES_LISTED ? due : tests).flatMap(
-    ({ file, runs, reasons, lastRun, inputs }): Line[] =>
-      runs
-        ? [[styled('yellow', '→ '), `${file} would run`], ...reasons.map((reason) => `    ${reason}`)]
-        : [
-            [
-              styled('green', '● '),
-              `${file} is fresh`,
-              styled('dim', `  passed at ${lastRun}, ${inputs} inputs unchanged`),
-            ],
-          ],
-  );
+  const shown = tests.length > PASSES_LISTED ? tests.filter((test) => test.runs || test.inputs) : tests;
+  const explained = shown.flatMap(({ file, runs, reasons, lastRun, inputs = [] }): Line[] => [
+    runs
+      ? [styled('yellow', '→ '), `${file} would run`]
+      : [styled('green', '● '), `${file} is fresh`, styled('dim', `  passed at ${lastRun}`)],
+    ...reasons.map((reason) => `    ${reason}`),
+    ...inputs.map((input) => styled('dim', `    ${input}`)),
+  ]);
   const summary = `${due.length} of ${count(tests.length, 'test file')} would run with --changed`;
   return [
     ...treeLines({ ok: true, nodes, strays: [] }),

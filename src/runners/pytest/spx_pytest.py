@@ -132,6 +132,10 @@ class Reporter(logging.Filter):
     def pytest_runtest_logfinish(self) -> None:
         self.tallies[self.current].waiting -= 1
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionfinish(self) -> None:
+        self.recorder.enter(None)
+
     def filter(self, record: logging.LogRecord) -> bool:
         """asyncio only logs an error in a task that nobody awaits."""
         if "was never retrieved" in record.getMessage() or record.getMessage().startswith("Exception in callback"):

@@ -31,8 +31,8 @@ export function watchVitest(log: Log): void {
     if (worker?.filepath) log.add(['test', worker.filepath]);
     const [path = '', query] = id.split('?');
     if (!isAbsolute(path) || inodeOf(path) === 0) return;
-    if (query === undefined) noteModule(log, path);
-    else log.add(['read', path, inodeOf(path)]);
+    noteModule(log, path);
+    if (query !== undefined) log.add(['read', path, inodeOf(path)]);
     coverage?.noteCompiled(id, code);
     if (worker) noteImportTargets(log, code, worker.config.root);
   };
