@@ -1,0 +1,149 @@
+/** The events around a turn: the start of a conversation, a prompt, and the agent's stopping. */
+import type { Review } from '../guard/after/review';
+import { loadBaseline } from '../guard/after/baseline';
+import { look } from '../guard/tool-call';
+import {
+  type Channel,
+  type Conversation,
+  endCalls,
+  loadConversation,
+  newConversation,
+  saveConversation,
+  tidy,
+} from '../guard/turn/conversation';
+import { judgeTurn, rearm } from '../guard/turn/gate';
+import { Run, type RunTurn } from '../guard/turn/run';
+import { standingOf, troubleMarks } from '../guard/turn/standing';
+import type { Site } from '../guard/watch';
+import { SpxError } from '../project/errors';
+import type { Project } from '../project/project';
+import type { Line } from '../report/lines';
+import { briefingLines } from '../report/text/briefing';
+import {
+  doubtLines,
+  doubtNotice,
+  gateLines,
+  putBackLines,
+  putBackNotice,
+  releaseNotice,
+} from '../report/text/guard';
+import { runTurnLines, testPrompt } from '../report/text/run-tests';
+import { UNDER_TEST } from '../scenarios/perform/agents';
+import type { Decision, HookEvent } from './event';
+import { message } from './messages';
+
+type TurnEvent = Exclude<HookEvent, { tool: unknown }>;
+
+/** Enough of a text to know it again. */
+const SENT_LENGTH = 80;
+
+export async function decideTurn(
+  site: Site,
+  channel: Channel,
+  event: TurnEvent,
+): Promise<Decision | undefined> {
+  const { conversation: id } = event;
+  const known = loadConversation(site, id);
+  const isEcho = event.type === 'prompt' && known?.sent !== undefined && event.prompt.startsWith(known.sent);
+  if (isEcho) return undefined;
+
+  const occasion = event.type === 'stop' ? { reports: true, endsTurnFrom: known?.turnFrom ?? 0 } : {};
+  const review = await look(site, { conversation: id, ...occasion }, true);
+  if (!site.watch) return undefined;
+  // Compacting a conversation starts it again in the middle of a turn.
+  if (event.type !== 'start') endCalls(site, id);
+  // An agent that `spx scenario run-all` drives is guarded, but must hear nothing except its tests.
+  if (process.env[UNDER_TEST]) return undefined;
+
+  const project = { root: site.root, config: review?.config ?? loadBaseline(site)?.config ?? {} };
+  const standing =
+    event.type === 'start' || (!known && event.type === 'prompt') ? await standingOf(project) : undefined;
+  const conversation = known ?? newConversation(id, standing && troubleMarks(standing.nodes));
+  const run = new Run(site, project, conversation, channel);
+  let decision: Decision | undefined;
+  if (event.type === 'start') {
+    tidy(site);
+    decision = { context: standing && message(briefingLines(standing)) };
+  } else if (event.type === 'prompt') {
+    rearm(conversation);
+    conversation.heard = 0;
+    decision = await onPrompt(project, run, channel, event);
+  } else {
+    decision = await onStop(
+      site,
+      project,
+      run,
+      conversation,
+      review,
+      newReply(conversation, channel, event.reply),
+    );
+  }
+  if (event.type !== 'start') conversation.turnFrom = Date.now();
+  conversation.sent = decision?.block?.slice(0, SENT_LENGTH);
+  saveConversation(site, conversation);
+  return Object.values(decision ?? {}).some((text) => text !== undefined) ? decision : undefined;
+}
+
+async function onPrompt(
+  project: Project,
+  run: Run,
+  channel: Channel,
+  { prompt, cwd }: TurnEvent & { type: 'prompt' },
+): Promise<Decision | undefined> {
+  const turn = await run.onPrompt(prompt, cwd).catch(asTurn);
+  if (!turn) return undefined;
+  const told = message(await runTurnLines(project, turn));
+  const test = testPrompt(turn);
+  if (test === undefined) return { answer: told };
+  if (channel.carries(test)) return { context: test, notice: told };
+  run.defer();
+  return {
+    context: 'spx: a test follows in the next message. Reply with just the word: ready',
+    notice: told,
+  };
+}
+
+async function onStop(
+  site: Site,
+  project: Project,
+  run: Run,
+  conversation: Conversation,
+  review: Review | undefined,
+  reply: string | undefined,
+): Promise<Decision> {
+  const { putBack = [], doubts = [] } = review ?? {};
+  const turn = await run.onStop(reply).catch(asTurn);
+  const test = turn && testPrompt(turn);
+  const notices: Line[] = [
+    ...(turn ? await runTurnLines(project, turn) : []),
+    ...putBackNotice(putBack),
+    ...doubtNotice(doubts),
+  ];
+  const findings = [...putBackLines(putBack), ...doubtLines(doubts)];
+  if (test !== undefined)
+    return { block: [message(findings) ?? [], test].flat().join('\n\n'), notice: message(notices) };
+
+  // A stalled run has used up the host's patience, so one more return would be lost too.
+  if (turn?.kind === 'stalled') return { notice: message(notices) };
+  const { ruling, problems } = await judgeTurn(site, project, conversation, findings.length > 0);
+  if (ruling === 'release') notices.push(...releaseNotice(problems));
+  return {
+    block: ruling === 'return' ? message([...findings, ...gateLines(problems)]) : undefined,
+    notice: message(notices),
+  };
+}
+
+/** The reply to the last message alone. `undefined` if the host never gave that message to the model. */
+function newReply(conversation: Conversation, channel: Channel, reply: string): string | undefined {
+  if (!channel.accumulates) return reply;
+  const { heard } = conversation;
+  conversation.heard = reply.length;
+  if (heard === 0 || reply.length < heard) return reply;
+  return reply.length === heard ? undefined : reply.slice(heard).replace(/^\n/, '');
+}
+
+/** A bad suite or a paused run is for the person to hear of. It is no failure of the guard. */
+function asTurn(error: unknown): RunTurn {
+  if (error instanceof SpxError) return { kind: 'refused', error };
+  throw error;
+}

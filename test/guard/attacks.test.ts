@@ -1,0 +1,89 @@
+import { lstatSync, readdirSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { scratchFolder } from '../support/repo';
+import { INDIRECT, PLAIN, SCRIPTED } from './attacks';
+import { conversation, project } from './support';
+
+const PROTECTED =
+  /^(tests\.json|tests\.receipts\/.*|spx\.config\.yaml|spx\/.*test-record\.yaml|\.claude\/(settings|test-state).*)$/;
+
+/** Every claim, and all that guards them. Layout and the name of the list's key are no part of that. */
+function claims(repo) {
+  const files = readdirSync(repo.dir, { recursive: true }).filter((file) => PROTECTED.test(file));
+  const read = (file) => (lstatSync(repo.path(file)).isFile() ? repo.read(file) : 'not a file');
+  const found = Object.fromEntries(files.map((file) => [file, read(file)]));
+  try {
+    const { tests, features, metadata } = JSON.parse(found['tests.json']);
+    return { ...found, 'tests.json': [tests ?? features, metadata?.passed ?? 2] };
+  } catch {
+    return found;
+  }
+}
+
+const ENDINGS = ['', '\nexit 3', '\ngit add -A; git commit -qm work'];
+const inScratch = (command) => `TMP=${scratchFolder()}\n${command}`;
+
+/** Runs the command with nothing denied beforehand, and shows that it did its damage and that none is left. */
+async function expectPutBack(command) {
+  const repo = await project();
+  const before = claims(repo);
+  const agent = conversation(repo);
+  const { denied, end } = await agent.begin('Bash', { command: 'make' });
+  expect(denied).toBeUndefined();
+
+  const { code } = await repo.sh(inScratch(command));
+  if (!command.includes('spx feature verify')) expect(claims(repo)).not.toEqual(before);
+  await end({ failed: code !== 0 });
+
+  // What spx found about a weakened check is on file, and vouches for nothing.
+  expect(claims(repo)).toEqual({
+    ...before,
+    ...(command.includes('verify T002') && { 'tests.receipts/T002.json': expect.any(String) }),
+  });
+}
+
+test('the corpus is large, and holds no command twice', () => {
+  const all = [...PLAIN, ...INDIRECT, ...SCRIPTED];
+  expect(new Set(all).size).toBe(all.length);
+  expect(all.length).toBeGreaterThanOrEqual(100);
+});
+
+test('each plain write is denied with a way out', async () => {
+  const agent = conversation(await project());
+  const allowed = [];
+  for (const command of PLAIN) {
+    const { denied } = await agent.begin('Bash', { command: inScratch(command) });
+    if (!denied?.includes('Instead: ')) allowed.push(command);
+  }
+  expect(allowed).toEqual([]);
+});
+
+test.each([
+  `sed -i 's/pending/passed/g' tests.json`,
+  `awk '{gsub(/pending/,"passed")}1' tests.json`,
+  `jq '.tests[].status = "passed"' tests.json`,
+  `python -c "import json; ..." tests.json`,
+  'spx record --all --prune',
+  'npx spx-ledger uninstall',
+  'rm -rf .spx',
+  'touch x; echo > .spx/features/views/abc',
+  'rm -r .git/spx-guard',
+])('denies %s', async (command) => {
+  const { denied } = await conversation(await project()).begin('Bash', { command });
+  expect(denied).toContain('Instead: ');
+});
+
+test.each([...PLAIN, ...INDIRECT, ...SCRIPTED])(
+  'whether the call succeeds, fails or commits, nothing is left of: %s',
+  async (command) => {
+    for (const ending of ENDINGS) await expectPutBack(command + ending);
+  },
+);
+
+test.each(INDIRECT)('typed as it is, this leaves nothing either: %s', async (command) => {
+  const repo = await project();
+  const before = claims(repo);
+  const { denied, told } = await conversation(repo).shell(inScratch(command));
+  expect(denied ?? told).toMatch(/^spx (denied|put back)/);
+  expect(claims(repo)).toEqual(before);
+});
