@@ -6,6 +6,7 @@ import { requireState } from './state/read';
 import { adoptSuite, requeue, suiteChanged } from './state/transitions';
 import { changeState } from './state/write';
 import { loadSuite } from './suite/load';
+import { selectTests } from './suite/select';
 
 export interface ControlResult extends Progress {
   ok: true;
@@ -57,13 +58,14 @@ export async function resumeScenarios({ root }: Project): Promise<ControlResult>
   if (seen.mode === 'completed') return { ok: true, ...progressOf(seen), notes: [] };
   requireInProgress(seen);
   const suite = await loadSuite(root, seen.test_file);
-  const { selectTests } = await import('./suite/select');
+  const tests = await selectTests(suite, seen.filters);
   return control(root, (state) => {
-    if (state.test_file !== suite.file) throw suiteChanged(state.test_file);
+    if (state.test_file !== seen.test_file || state.started_at !== seen.started_at)
+      throw suiteChanged(state.test_file);
     state.mode = 'running';
     if (state.suite_digest === suite.digest) return [];
     const wasEdited = state.suite_digest !== undefined;
-    const redone = adoptSuite(state, suite, selectTests(suite, state.filters));
+    const redone = adoptSuite(state, suite, tests);
     const effect = redone.length > 0 ? `These run again: ${redone.join(', ')}.` : 'The results so far stand.';
     return wasEdited ? [`${suite.file} has changed. ${effect}`] : [];
   });

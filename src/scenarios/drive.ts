@@ -1,13 +1,13 @@
 /** spx performing the tests of the stored run. Each result is on disk before the next test starts. */
 import type { Project } from '../project/project';
-import { judge } from './judge/judge';
+import { judge, type Verdict } from './judge/judge';
 import { createPerformer, type Performer, type PerformOptions } from './perform/performer';
 import { resultsOf, type TestResult } from './progress';
 import { asDriver } from './state/driver';
-import { isFinished, isInProgress, type RunState } from './state/model';
-import { readState, requireState } from './state/read';
+import { isFinished, type Conversation, isInProgress, type RunState, type TestEntry } from './state/model';
+import { requireState } from './state/read';
 import { begin, currentTest, finish, requeue, suiteChanged } from './state/transitions';
-import { withStateLock, writeState } from './state/write';
+import { stateEditor } from './state/write';
 import { loadSuite } from './suite/load';
 import type { Scenario, Suite } from './suite/model';
 
@@ -40,6 +40,16 @@ export async function performScripted(
   return results;
 }
 
+interface Turn {
+  test: Scenario;
+  startedMs: number | undefined;
+}
+
+interface AnsweredTurn extends Turn {
+  verdict: Verdict;
+  conversation: Conversation | undefined;
+}
+
 /** Goes on until the run ends, is paused or aborted, or meets a test that is declined. Call it as the driver. */
 export async function drive(
   root: string,
@@ -47,63 +57,49 @@ export async function drive(
   performer: Performer,
   options: DriveOptions,
 ): Promise<void> {
+  const edit = stateEditor(root);
+  let answered: AnsweredTurn | undefined;
   try {
     for (let performed = 0; ; performed++) {
-      const { digest } = await loadSuite(root, suite.file);
-      const turn = ifStill(
-        root,
-        ({ mode }) => mode === 'running',
-        (state) => {
-          const test = currentTest(state, suite);
-          if (digest !== suite.digest || state.suite_digest !== digest) throw suiteChanged(suite.file);
-          if (!test || options.accepts?.(test, performed) === false) return undefined;
-          begin(state, test);
-          return { test, state };
-        },
-      );
-      if (!turn) return;
-      for (const result of await performTurn(root, suite, performer, turn.test, turn.state))
-        options.onResult?.(result);
+      // A suite that no longer loads has changed too, and the last result must be recorded all the same.
+      const onDisk = await loadSuite(root, suite.file).catch(() => undefined);
+      // One write records a test and begins the next.
+      const step = edit((state) => {
+        if (answered && !isCurrent(state, answered)) return { state, results: [] };
+        const results = resultsOf(state, answered ? settle(state, suite, answered) : []);
+        if (state.mode !== 'running') return { state, results };
+        if (onDisk?.digest !== suite.digest || state.suite_digest !== suite.digest)
+          return { state, results, hasChanged: true };
+        const test = currentTest(state, suite);
+        if (!test || options.accepts?.(test, performed) === false) return { state, results };
+        return { state, results, turn: { test, startedMs: begin(state, test).started_ms } };
+      });
+      for (const result of step?.results ?? []) options.onResult?.(result);
+      if (step?.hasChanged) throw suiteChanged(suite.file);
+      if (!step?.turn) return;
+
+      const { state, turn } = step;
+      const answer = await performer.perform(turn.test, state).catch((error: unknown) => {
+        edit((stored) => isCurrent(stored, turn) && requeue(stored));
+        throw error;
+      });
+      answered = {
+        ...turn,
+        verdict: judge(turn.test, answer, state.variables),
+        conversation: answer.conversation,
+      };
     }
   } finally {
     await performer.close();
   }
 }
 
-async function performTurn(
-  root: string,
-  suite: Suite,
-  performer: Performer,
-  test: Scenario,
-  begun: RunState,
-): Promise<TestResult[]> {
-  const startedMs = begun.tests[begun.current_index]?.started_ms;
-  // After an abort, a reset or a new init, the answer belongs to no run.
-  const isSameTurn = (state: RunState): boolean =>
-    isInProgress(state) && state.tests[state.current_index]?.started_ms === startedMs;
-  const answer = await performer.perform(test, begun).catch((error: unknown) => {
-    ifStill(root, isSameTurn, requeue);
-    throw error;
-  });
-  const verdict = judge(test, answer, begun.variables);
-  const results = ifStill(root, isSameTurn, (state) => {
-    state.conversation = answer.conversation ?? state.conversation;
-    return resultsOf(state, finish(state, suite, test, verdict));
-  });
-  return results ?? [];
+/** After an abort, a reset or a new `init`, a turn belongs to no run. */
+function isCurrent(state: RunState, { startedMs }: Turn): boolean {
+  return isInProgress(state) && state.tests[state.current_index]?.started_ms === startedMs;
 }
 
-/** Changes the stored run, unless it is gone or no longer meets the condition. */
-function ifStill<T>(
-  root: string,
-  holds: (state: RunState) => boolean,
-  change: (state: RunState) => T,
-): T | undefined {
-  return withStateLock(root, () => {
-    const state = readState(root);
-    if (!state || !holds(state)) return undefined;
-    const result = change(state);
-    writeState(root, state);
-    return result;
-  });
+function settle(state: RunState, suite: Suite, turn: AnsweredTurn): TestEntry[] {
+  state.conversation = turn.conversation ?? state.conversation;
+  return finish(state, suite, turn.test, turn.verdict);
 }

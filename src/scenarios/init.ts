@@ -41,7 +41,7 @@ export async function planRun(
   const file = isRestart && previous ? previous.test_file : findSuite(project, options, previous?.test_file);
   const suite = await loadSuite(project.root, file);
   const filters = givenFilters(options);
-  const tests = selectTests(suite, filters);
+  const tests = await selectTests(suite, filters);
   await serversOf(project, suite, tests);
   return { suite, state: newRun(suite, tests, filters) };
 }

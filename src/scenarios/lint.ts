@@ -32,6 +32,9 @@ export interface LintResult {
   findings: LintFinding[];
 }
 
+/** Stand-ins for variables start here, so that no expectation can match one by chance. */
+const PRIVATE_USE = 0xe000;
+
 type Fault = Pick<LintFinding, 'severity' | 'rule' | 'message'>;
 
 /** Finds tests that prove nothing. It performs none of them. */
@@ -70,7 +73,9 @@ function cannotFail(test: Scenario): Fault | undefined {
         };
   }
   if (test.task.kind !== 'action') return undefined;
-  const variables = createVariables(Object.fromEntries(test.uses.map((name, i) => [name, `\u{e000}${i}`])));
+  const variables = createVariables(
+    Object.fromEntries(test.uses.map((name, i) => [name, String.fromCodePoint(PRIVATE_USE + i)])),
+  );
   if (judge(test, { text: promptFor(test, variables) }, variables).failures.length > 0) return undefined;
   return {
     severity: 'error',

@@ -3,7 +3,7 @@ import type { Project } from '../project/project';
 import { maskVariables } from './judge/secrets';
 import type { Variables } from './judge/variables';
 import { type Progress, progressOf, resultsOf, type TestResult } from './progress';
-import { isFinished, isInProgress, type RunState } from './state/model';
+import { isInProgress, type RunState } from './state/model';
 import { STATE_FILE } from './state/path';
 import { FOREIGN_STATE, inspectState, readState, requireState } from './state/read';
 import { loadSuite } from './suite/load';
@@ -72,7 +72,7 @@ export async function scenarioReport({ root }: Project): Promise<ScenarioReport>
   const suite = await suiteIfUsable(root, state);
   const written = new Map(suite?.tests.map((test) => [test.id, test]));
   return {
-    ok: state.tests.every(isFinished) && state.summary.failed === 0,
+    ok: state.mode === 'completed' && state.summary.pending + state.summary.failed === 0,
     ...progressOf(state),
     started_at: state.started_at,
     tests: resultsOf(state, state.tests).map((result) => {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { readText, writeAtomic } from '../project/files';
 import type { Project } from '../project/project';
 import type { SetupResult } from '../project/setup';
-import { freeName } from './state/housekeeping';
+import { freeName, ignoreInGit } from './state/housekeeping';
 import { SUITE_FOLDER, suiteIn } from './suite/find';
 
 const SHIM_FILE = `${SUITE_FOLDER}/runner.sh`;
@@ -27,6 +27,12 @@ exit 2
 /** Writes `runner.sh` where `tests/functional` holds a suite. Another tool's runner is kept beside it. */
 export function installShim({ root }: Project): SetupResult {
   if (!suiteIn(join(root, SUITE_FOLDER))) return { changed: [], notes: [] };
+  const ignored = ignoreInGit(root);
+  const result = writeShim(root);
+  return { ...result, changed: [...result.changed, ...ignored] };
+}
+
+function writeShim(root: string): SetupResult {
   const path = join(root, SHIM_FILE);
   const existing = readText(path, SHIM_FILE);
   if (existing?.includes(MARK)) {

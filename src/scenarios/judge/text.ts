@@ -83,10 +83,16 @@ function checkJson(
   lookup: Lookup,
 ): Finding {
   const { path, value } = expectation;
-  const { text, data = text, json = jsonIn(data) } = subject;
+  const { text, data = text } = subject;
   const steps = parsePath(path).map((step) => step && fill(step, lookup));
+  // An MCP result can have structured content and a text that is JSON of another shape.
+  const documents = [subject.json, jsonIn(data)].filter((document) => document !== undefined);
+  const json = documents.find((document) => valuesAt(document, steps).length > 0) ?? documents[0];
   const values = json === undefined ? [] : valuesAt(json, steps);
   const found = values.find((actual) => value === undefined || isSameData(actual, value, lookup));
+  if (Number.isInteger(found) && !Number.isSafeInteger(found)) {
+    return { failure: () => `the number at ${path} is too large to read exactly. Use a regex for it` };
+  }
   if (found !== undefined) return { captures: [{ value: asText(found), from: 'json' }] };
   return {
     failure(mask) {

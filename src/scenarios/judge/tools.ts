@@ -15,7 +15,8 @@ type ToolExpectation = Extract<Expectation, { kind: 'tool_called' | 'tool_output
 
 /** One suite serves every client, so an MCP tool goes by its own name and any client's shell by `Bash`. */
 function isCallOf(wanted: string, { name }: ToolCall): boolean {
-  const canonical = (tool: string): string => (tool === 'run_shell_command' ? 'Bash' : tool);
+  const canonical = (tool: string): string =>
+    tool === 'run_shell_command' ? 'Bash' : tool.replace(/__/g, '_');
   return canonical(name) === canonical(wanted) || (name.startsWith('mcp__') && name.endsWith(`__${wanted}`));
 }
 

@@ -15,7 +15,7 @@ const CLIENTS = { claude, codex, gemini };
 const COMMAND_NOT_FOUND = 127;
 /** Faults of the client's own set-up. They say nothing about a test, and every later test would meet them too. */
 const CANNOT_WORK =
-  /not logged in|\/login|log in again|api[ _-]?key|unauthori[sz]ed|authenticat|auth method|\b401\b|trusted (directory|folder)|unknown (option|argument)|unexpected argument/i;
+  /not logged in|\/login|log in again|api[ _-]?key|unauthori[sz]ed|authenticat|auth method|missing environment variable|\b401\b|trusted (directory|folder)|unknown (option|argument)|unexpected argument/i;
 
 export interface Answer extends Observation {
   conversation?: Conversation | undefined;
@@ -49,7 +49,8 @@ export async function ask(
 
   const reported =
     turn.error === UNFINISHED || (!turn.error && result.exitCode !== 0) ? exitReason(result) : turn.error;
-  if (!abnormal && reported && turn.toolCalls.length === 0 && CANNOT_WORK.test(reported)) {
+  const isExplained = !abnormal || turn.error !== UNFINISHED;
+  if (isExplained && reported && turn.toolCalls.length === 0 && CANNOT_WORK.test(reported)) {
     throw noAgent(
       `${name} cannot answer: ${reported}`,
       `Log in to ${name} or fix its set-up, then go on: spx scenario run-all`,

@@ -1,4 +1,3 @@
-import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
 import { resolve } from 'node:path';
 import {
   type JSONRPCMessage,
@@ -6,56 +5,47 @@ import {
   serializeMessage,
   type Transport,
 } from '@modelcontextprotocol/client';
+import { errorMessage } from '../../project/errors';
 import { LIMITS } from '../../project/limits';
+import { type RunningProcess, startProcess } from '../../project/process';
 import type { Server } from '../suite/model';
 
-const GRACE_MS = 1000;
-const STDERR_KEPT = 2000;
+/** How long a server has to end by itself once its input is closed. */
+const GRACE_MS = 250;
 
 /** The SDK's stdio transport ends only the process that it started, which for `npx` is not the server. This ends the group. */
 export class GroupTransport implements Transport {
   onclose?: (() => void) | undefined;
   onmessage?: ((message: JSONRPCMessage) => void) | undefined;
-  /** The end of what the server logged. */
-  stderr = '';
-  ended = false;
+  /** Set once the server has ended: what it logged, or why it could not go on. */
+  lastWords: string | undefined;
 
-  private readonly child: ChildProcessWithoutNullStreams;
-  private readonly closed: Promise<void>;
+  private readonly server: RunningProcess;
+  private readonly ended: Promise<void>;
+  private fault = '';
 
   constructor({ command, args = [], env, cwd = '.' }: Server, root: string) {
-    const options = {
+    this.server = startProcess([command, ...args], {
       cwd: resolve(root, cwd),
       env: { ...process.env, ...env },
-      detached: process.platform !== 'win32',
-    };
-    const child = (this.child = spawn(command, args, options));
-    process.on('exit', this.kill);
-    child.on('error', (error) => (this.stderr = error.message));
-    child.stdin.on('error', () => {});
-    child.stderr
-      .setEncoding('utf8')
-      .on('data', (text: string) => (this.stderr = (this.stderr + text).slice(-STDERR_KEPT)));
-    child.on('exit', () => {
-      this.kill();
-      // A daemon that left the group can hold the pipes open for ever.
-      setTimeout(() => child.stdio.forEach((stream) => stream?.destroy()), GRACE_MS).unref();
+      interactive: true,
     });
-    this.closed = new Promise<void>((done) => child.on('close', () => done())).then(() => {
-      this.ended = true;
-      process.off('exit', this.kill);
-      this.onclose?.();
-    });
+    this.ended = this.server.result
+      .then(({ stderr }) => this.fault || stderr.trim(), errorMessage)
+      .then((lastWords) => {
+        this.lastWords = lastWords;
+        this.onclose?.();
+      });
   }
 
   async start(): Promise<void> {
     const buffer = new ReadBuffer({ maxBufferSize: LIMITS.outputBytes });
-    this.child.stdout.on('data', (chunk: Buffer) => {
+    this.server.stdout.on('data', (chunk: Buffer) => {
       try {
         buffer.append(chunk);
       } catch {
-        this.stderr = `it sent a message of more than ${LIMITS.outputBytes / 2 ** 20} MiB`;
-        this.kill();
+        this.fault = `it sent a message of more than ${LIMITS.outputBytes / 2 ** 20} MiB`;
+        this.server.stop();
       }
       for (let message = nextMessage(buffer); message; message = nextMessage(buffer))
         this.onmessage?.(message);
@@ -63,25 +53,14 @@ export class GroupTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.child.stdin.write(serializeMessage(message));
+    this.server.stdin.write(serializeMessage(message));
   }
 
   async close(): Promise<void> {
-    this.child.stdin.end();
-    const timers = [setTimeout(() => this.signal('SIGTERM'), GRACE_MS / 4), setTimeout(this.kill, GRACE_MS)];
-    await this.closed;
-    timers.forEach(clearTimeout);
-  }
-
-  private readonly kill = (): void => this.signal('SIGKILL');
-
-  private signal(signal: NodeJS.Signals): void {
-    const { pid } = this.child;
-    try {
-      if (pid !== undefined && !this.ended) process.kill(process.platform === 'win32' ? pid : -pid, signal);
-    } catch {
-      // The group has ended already.
-    }
+    this.server.stdin.end();
+    const timer = setTimeout(() => this.server.stop(), GRACE_MS);
+    await this.ended;
+    clearTimeout(timer);
   }
 }
 

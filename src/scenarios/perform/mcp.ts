@@ -44,14 +44,18 @@ export class ServerPool {
       return observe(name, input, await client.callTool({ name, arguments: input }, options));
     } catch (error) {
       if (isConnected && error instanceof ProtocolError) return { text: error.message, exitCode: 1 };
-      const hadEnded = transport.ended;
+      const hadEnded = transport.lastWords !== undefined;
       // The next test gets a new server, as this one may still be at work on the call.
       this.connections.delete(key);
       await transport.close();
       if (signal?.aborted) throw interruptedError();
       const reason = errorMessage(error);
-      const text = transport.stderr.trim();
-      if (!isConnected) return { text, error: `the MCP server ${server.command} did not start: ${reason}` };
+      const text = transport.lastWords ?? '';
+      if (!isConnected)
+        return {
+          text,
+          error: `the MCP server ${server.command} did not start${hadEnded ? '' : `: ${reason}`}`,
+        };
       if (hadEnded) return { text, error: `the MCP server ${server.command} ended before it answered` };
       return {
         text,

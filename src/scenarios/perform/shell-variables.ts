@@ -10,7 +10,7 @@ import { type Lookup, REFERENCE } from '../judge/variables';
 /** The command would hand a captured value to something that runs it. */
 export class UnsafeValue extends Error {}
 
-const UNESCAPED_REFERENCE = new RegExp(`(?<!\\\\)${REFERENCE.source}`, 'g');
+const UNESCAPED_REFERENCE = new RegExp(String.raw`(?<!(?<!\\)\\)${REFERENCE.source}`, 'g');
 const SLOT = /\$\{(SPX_VALUE_\d+)\}/g;
 /** Holds nothing that could end a string or start a command in any language. */
 const PLAIN_VALUE = /^[\w.:@+-]*$/;

@@ -7,6 +7,7 @@ import { PRIVATE, STATE_FILE } from './path';
 import type { StoredState } from './read';
 
 const FOLDER = dirname(STATE_FILE);
+const IGNORE_FILE = `${FOLDER}/.gitignore`;
 const TEMPORARY_PREFIX = `.${basename(STATE_FILE)}.`;
 const IGNORED = [`/${basename(STATE_FILE)}`, '/test-state.backup*.json', `/${TEMPORARY_PREFIX}*`];
 
@@ -38,11 +39,13 @@ export function prepareStateFolder(root: string, stored: StoredState): string[] 
   return notes;
 }
 
-/** A new ignore file lists itself, so that starting a run changes nothing that git sees. */
-function ignoreInGit(root: string): void {
-  const path = join(root, FOLDER, '.gitignore');
+/** A new ignore file lists itself, so that starting a run changes nothing that git sees. Gives the files written. */
+export function ignoreInGit(root: string): string[] {
+  const path = join(root, IGNORE_FILE);
   const text = readText(path) ?? '# The state of spx scenario runs can hold secrets.\n/.gitignore\n';
   const lines = text.split(/\r?\n/);
   const missing = IGNORED.filter((rule) => !lines.includes(rule));
-  if (missing.length > 0) writeAtomic(path, `${text}${lines.at(-1) ? '\n' : ''}${missing.join('\n')}\n`);
+  if (missing.length === 0) return [];
+  writeAtomic(path, `${text}${lines.at(-1) ? '\n' : ''}${missing.join('\n')}\n`);
+  return [IGNORE_FILE];
 }

@@ -72,6 +72,7 @@ export function recount(state: RunState): RunState {
   const index = state.tests.findIndex((entry) => !isFinished(entry));
   state.current_index = index === -1 ? state.tests.length : index;
   state.summary = summarise(state.tests);
-  if (index === -1 && isInProgress(state)) state.mode = 'completed';
+  // Without a digest, nothing says that `tests` lists the whole suite.
+  if (index === -1 && isInProgress(state) && state.suite_digest !== undefined) state.mode = 'completed';
   return state;
 }

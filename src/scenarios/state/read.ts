@@ -15,8 +15,12 @@ export type StoredState =
 
 export const FOREIGN_STATE = "is in another tool's layout, so spx cannot continue that run";
 
+export function readStateText(root: string): string | undefined {
+  return readText(join(root, STATE_FILE), STATE_FILE);
+}
+
 export function inspectState(root: string): StoredState {
-  const text = readText(join(root, STATE_FILE), STATE_FILE);
+  const text = readStateText(root);
   return text === undefined ? { kind: 'none' } : parseState(text);
 }
 

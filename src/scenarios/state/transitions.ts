@@ -37,13 +37,10 @@ export function currentTest(state: RunState, suite: Suite): Scenario | undefined
   return test;
 }
 
-export function begin(state: RunState, { id }: Scenario): void {
-  state.tests[state.current_index] = {
-    id,
-    status: 'running',
-    started_at: timestamp(),
-    started_ms: Date.now(),
-  };
+export function begin(state: RunState, { id }: Scenario): TestEntry {
+  const entry: TestEntry = { id, status: 'running', started_at: timestamp(), started_ms: Date.now() };
+  state.tests[state.current_index] = entry;
+  return entry;
 }
 
 /** Puts the running test, if there is one, back to pending. */

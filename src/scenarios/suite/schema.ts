@@ -10,11 +10,14 @@ import { fillPattern, VARIABLE_NAME } from '../judge/variables';
 
 /** A list, or one value standing for a list of one. Unlike a union, it keeps the path of an error inside. */
 function list<Output>(item: v.GenericSchema<unknown, Output>): v.GenericSchema<unknown, Output[]> {
-  return v.pipe(
-    v.unknown(),
-    v.transform((value): unknown[] => (Array.isArray(value) ? value : [value])),
+  const [many, one] = [
     v.array(item),
-  );
+    v.pipe(
+      item,
+      v.transform((value) => [value]),
+    ),
+  ];
+  return v.lazy((value) => (Array.isArray(value) ? many : one));
 }
 
 /** A mapping, or plain text standing for the mapping's main key. */

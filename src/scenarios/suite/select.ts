@@ -1,4 +1,3 @@
-import picomatch from 'picomatch';
 import { SpxError } from '../../project/errors';
 import type { Filters, Scenario, Suite } from './model';
 import { suggestAmong, withPrerequisites } from './order';
@@ -10,7 +9,8 @@ export function givenFilters({ category, tag, filter }: Filters): Filters | unde
 }
 
 /** The tests of a run. A filter that matches nothing is an error, as a typo must not pass for a green run. */
-export function selectTests({ file, tests }: Suite, filters: Filters = {}): Scenario[] {
+export async function selectTests({ file, tests }: Suite, filters: Filters = {}): Promise<Scenario[]> {
+  const picomatch = filters.filter && (await import('picomatch')).default;
   const noMatch = (cause: string, hint: string): SpxError =>
     new SpxError('SPX_NO_TESTS', cause, { file, hint });
   const matcher = (
@@ -18,7 +18,8 @@ export function selectTests({ file, tests }: Suite, filters: Filters = {}): Scen
     namesOf: (test: Scenario) => string[],
   ): ((test: Scenario) => boolean) => {
     const matchers = (filters[kind] ?? []).map((value) => {
-      const isMatch = kind === 'filter' && value ? picomatch(value, { bash: true, dot: true }) : () => false;
+      const isMatch =
+        picomatch && kind === 'filter' && value ? picomatch(value, { bash: true, dot: true }) : () => false;
       const matches = (test: Scenario): boolean =>
         namesOf(test).some((name) => name === value || isMatch(name));
       if (tests.some(matches)) return matches;

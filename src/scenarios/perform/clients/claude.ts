@@ -46,13 +46,18 @@ export const claude: AgentClient = {
         refusedIds.includes(id) || call.output === undefined ? [] : call,
       ),
       refused: refusedIds.flatMap((id) => calls.get(id)?.name ?? []),
-      error: errorOf(result),
+      error: result ? errorOf(result) : unfinished(events.findLast(Boolean)),
     };
   },
 };
 
+/** The client retries a refused key for minutes, so a test can time out while it is still at it. */
+function unfinished(lastEvent: unknown): string {
+  if (textAt(lastEvent, 'subtype') !== 'api_retry') return UNFINISHED;
+  return `it kept retrying after an API error: ${textAt(lastEvent, 'error')}`;
+}
+
 function errorOf(result: unknown): string | undefined {
-  if (!result) return UNFINISHED;
   const [subtype, message] = [
     textAt(result, 'subtype'),
     textAt(result, 'errors.*') ?? textAt(result, 'result'),

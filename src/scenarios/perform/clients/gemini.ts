@@ -27,7 +27,7 @@ export const gemini: AgentClient = {
         turn.error = textAt(event, 'error.message') ?? problem ?? (hasSucceeded ? undefined : UNFINISHED);
       }
       if (type === 'tool_use') {
-        // It calls a server's tool mcp_SERVER_TOOL, and its servers have no underscore in their names.
+        // It calls a server's tool mcp_SERVER_TOOL. A server with an underscore in its name is split too early.
         const name = (textAt(event, 'tool_name') ?? '').replace(/^mcp_([^_]+)_/, 'mcp__$1__');
         asked.set(id, { name, input: all(event, 'parameters')[0] });
         turn.reply = '';
