@@ -1,7 +1,8 @@
 /** `next` and `list`. Unless a row says otherwise, a third of the entries have passed and have receipts to judge. */
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { codeReader } from '../../src/features/evidence/code';
+import { setTimeout } from 'node:timers/promises';
+import { codeReader, rememberCode } from '../../src/features/evidence/code';
 import { formatReceipt, receiptFile } from '../../src/features/evidence/receipt';
 import { criteriaDigest } from '../../src/features/list/criteria';
 import { writeAtomic } from '../../src/project/files';
@@ -43,7 +44,9 @@ async function projectWith(size: number, passes: number = size / 3): Promise<str
   });
 
   // Written directly: a thousand real verifications would take longer than the measurement.
-  const code = (await codeReader({ root, config: {} }, 'tests.json'))().digest;
+  const present = (await codeReader({ root, config: {} }, 'tests.json'))();
+  const code = present.digest;
+  rememberCode(root, present);
   const passed = tests.filter(({ status }) => status === 'passed');
   for (const fields of passed) {
     const receipt = { id: fields.id, at: '2026-01-01T00:00:00Z', criteria: criteriaDigest({ fields }), code };
@@ -63,8 +66,14 @@ async function projectWith(size: number, passes: number = size / 3): Promise<str
 
 export const suite: Suite = async () => {
   const [small, edited, large] = [await projectWith(300), await projectWith(300), await projectWith(3000)];
-  const [untouched, finished] = [await projectWith(300, 0), await projectWith(300, 300)];
+  const [untouched, finished, cloned] = [
+    await projectWith(300, 0),
+    await projectWith(300, 300),
+    await projectWith(300, 300),
+  ];
   appendFileSync(join(edited, 'src/0/module-0.js'), '// edited\n');
+  // spx indexes receipts only once they have been left alone for a moment.
+  await setTimeout(3000);
   const ms = await race(
     {
       bare: bareNode,
@@ -72,6 +81,10 @@ export const suite: Suite = async () => {
       list: spx(['feature', 'list'], { cwd: small }),
       listUntouched: spx(['feature', 'list'], { cwd: untouched }),
       listFinished: spx(['feature', 'list'], { cwd: finished }),
+      listCold: {
+        ...spx(['feature', 'list'], { cwd: cloned }),
+        prepare: () => rmSync(join(cloned, '.spx'), { recursive: true, force: true }),
+      },
       listEdited: spx(['feature', 'list'], { cwd: edited }),
       nextLarge: spx(['feature', 'next'], { cwd: large }),
       listLarge: spx(['feature', 'list'], { cwd: large }),
@@ -97,6 +110,7 @@ export const suite: Suite = async () => {
     quick('feature list, 300 entries, no receipts', ms.listUntouched),
     quick('feature list, 300 entries, 100 receipts', ms.list),
     quick('feature list, 300 entries, 300 receipts', ms.listFinished),
+    quick('feature list, 300 entries, 300 receipts, first call in a clone', ms.listCold),
     quick('feature list, 300 entries, 100 receipts, an uncommitted edit', ms.listEdited),
     scaled('feature next, 3,000 entries', ms.nextLarge, ms.next),
     scaled('feature list, 3,000 entries', ms.listLarge, ms.list),

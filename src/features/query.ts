@@ -1,37 +1,16 @@
 /** The operations that only read. */
 import type { Project } from '../project/project';
-import type { Evidence, Freshness } from './evidence/freshness';
+import { type Claim, claimOf, type Evidence, type FeatureRow } from './claims';
+import { unlessUnchanged } from './claims-index';
 import type { Receipt } from './evidence/receipt';
 import { screenshotFile } from './evidence/screenshot-file';
 import { STEP_KEYS, textOf } from './list/criteria';
-import { findFeature, loadList } from './list/load';
-import {
-  countStatuses,
-  type EvidenceKind,
-  evidenceKind,
-  type FeatureList,
-  type FeatureStatus,
-  type Fields,
-  type Verify,
-} from './list/model';
+import { findFeature, loadList, readList, requireList } from './list/load';
+import { countStatuses, type FeatureList, type FeatureStatus, type Fields, type Verify } from './list/model';
 import type { ListOption } from './locate';
 import { pickNext, type Standing, standingsOf } from './standing';
 
-export interface FeatureRow {
-  id: string;
-  name: string;
-  status: FeatureStatus;
-  evidence: Evidence;
-  /** The kind of evidence that can pass it. */
-  kind: EvidenceKind;
-  /** Why it failed or is blocked, or what outdated its evidence. */
-  reason?: string | undefined;
-  /** Dependencies that have not passed. */
-  waitsFor?: string[] | undefined;
-  verifiedAt?: string | undefined;
-  /** The picture that its pass rests on, relative to the root. */
-  screenshot?: string | undefined;
-}
+export type { FeatureRow };
 
 export interface FeatureDetail extends FeatureRow {
   description?: string | undefined;
@@ -63,8 +42,7 @@ export interface NextFeature {
   ok: true;
   list: string;
   feature: FeatureDetail | null;
-  /** `evidence` is only worked out when there is nothing to work on. */
-  summary: StatusCounts & { evidence?: Record<Evidence, number> | undefined };
+  summary: StatusCounts;
   /** With nothing to work on: the entries that are blocked or waiting. */
   held: FeatureRow[];
 }
@@ -73,15 +51,18 @@ export async function listFeatures(
   project: Project,
   options: ListOption & { status?: readonly FeatureStatus[] | undefined } = {},
 ): Promise<FeatureListing> {
-  const list = loadList(project, options);
-  const standings = standingsOf(project, list);
-  const rows = await rowsOf(project, list, standings);
+  const list = requireList(project, options);
+  const { claims, next } = unlessUnchanged(project.root, list, () => {
+    const standings = standingsOf(project, readList(project.root, list));
+    return { claims: standings.map(claimOf), next: pickNext(standings)?.feature.id ?? null };
+  });
+  const rows = await rowsOf(project, list, claims);
   return {
     ok: true,
-    list: list.file,
+    list,
     features: rows.filter(({ status }) => options.status?.includes(status) ?? true),
-    summary: { ...summarize(standings), evidence: countEvidence(rows) },
-    next: pickNext(standings)?.feature.id ?? null,
+    summary: { ...summarize(rows), evidence: countEvidence(rows) },
+    next,
   };
 }
 
@@ -89,13 +70,13 @@ export async function nextFeature(project: Project, options: ListOption = {}): P
   const list = loadList(project, options);
   const standings = standingsOf(project, list);
   const next = pickNext(standings);
-  const rows = next ? undefined : await rowsOf(project, list, standings);
+  const held = next ? [] : standings.filter(({ status }) => status !== 'passed');
   return {
     ok: true,
     list: list.file,
     feature: next ? await detailOf(project, list, next) : null,
-    summary: { ...summarize(standings), evidence: rows && countEvidence(rows) },
-    held: rows?.filter(({ status }) => status !== 'passed') ?? [],
+    summary: summarize(standings),
+    held: await rowsOf(project, list.file, held.map(claimOf)),
   };
 }
 
@@ -108,8 +89,8 @@ export async function showFeature(
   return { ok: true, list: list.file, feature: await detailOf(project, list, standing) };
 }
 
-export function summarize(standings: readonly Standing[]): StatusCounts {
-  return { total: standings.length, ...countStatuses(standings) };
+export function summarize(entries: readonly { status: FeatureStatus }[]): StatusCounts {
+  return { total: entries.length, ...countStatuses(entries) };
 }
 
 function countEvidence(rows: readonly FeatureRow[]): Record<Evidence, number> {
@@ -118,32 +99,13 @@ function countEvidence(rows: readonly FeatureRow[]): Record<Evidence, number> {
   return counts;
 }
 
-async function rowsOf(
-  project: Project,
-  list: FeatureList,
-  standings: readonly Standing[],
-): Promise<FeatureRow[]> {
-  const freshness: Freshness[] = standings.some(({ receipt }) => receipt()?.code)
-    ? await (await import('./evidence/freshness')).freshnessOf(project, list.file, standings)
-    : [];
-  return standings.map(({ feature, status, reason, waitsFor, receipt }, i) => {
-    const pass = status === 'passed' && receipt()?.outcome === 'passed' ? receipt() : undefined;
-    return {
-      id: feature.id,
-      name: feature.name,
-      status,
-      evidence: freshness[i]?.evidence ?? 'none',
-      kind: evidenceKind(feature),
-      reason: reason ?? freshness[i]?.change,
-      waitsFor: waitsFor.length > 0 ? waitsFor : undefined,
-      verifiedAt: pass?.at,
-      screenshot: pass?.screenshot?.file,
-    };
-  });
+async function rowsOf(project: Project, listFile: string, claims: readonly Claim[]): Promise<FeatureRow[]> {
+  if (claims.every(({ code }) => code === undefined)) return claims.map(({ row }) => row);
+  return (await import('./evidence/freshness')).againstCode(project, listFile, claims);
 }
 
 async function detailOf(project: Project, list: FeatureList, standing: Standing): Promise<FeatureDetail> {
-  const [row] = await rowsOf(project, list, [standing]);
+  const [row] = await rowsOf(project, list.file, [claimOf(standing)]);
   const { id, description, dependsOn, verify, fields } = standing.feature;
   const steps = STEP_KEYS.flatMap((key) => fields[key] ?? []);
   return {

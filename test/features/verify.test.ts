@@ -172,6 +172,26 @@ describe('evidence', () => {
     expect((await rowsOf(repo.dir))[0]).toMatchObject({ status: 'passed', evidence: 'outdated', reason });
   });
 
+  test('follows each edit of the list, a receipt or the code after an earlier listing was indexed', async () => {
+    const repo = await verified();
+    const settled = async () => {
+      // Only files that have not changed for a while are indexed.
+      vi.setSystemTime(vi.getRealSystemTime() + 60_000);
+      const rows = [await rowsOf(repo.dir), await rowsOf(repo.dir)];
+      vi.useRealTimers();
+      expect(rows[1]).toEqual(rows[0]);
+      return rows[1][0];
+    };
+    expect((await settled()).evidence).toBe('fresh');
+    expect(repo.exists('.spx/index/features')).toBe(true);
+    repo.write({ 'app.js': 'two\n' });
+    expect((await settled()).reason).toBe('app.js changed');
+    repo.edit('tests.json', 'A works', 'A is different');
+    expect((await settled()).reason).toContain('wording');
+    repo.edit('tests.receipts/A.json', '"passed"', '"pending"');
+    expect((await settled()).evidence).toBe('none');
+  });
+
   test('is fresh again when the change is undone', async () => {
     const repo = await verified();
     repo.write({ 'app.js': 'two\n' });

@@ -10,7 +10,8 @@ import { besideListOrAtRoot, PROGRESS_LOG, receiptsFolder, SCREENSHOTS } from '.
 import { collectFiles, type FileIds, TOOL_FOLDERS } from './code-files';
 
 export interface Code {
-  digest: string;
+  /** Worked out on first use: loading the hash function is a fair part of a quick command's time. */
+  readonly digest: string;
   files: FileIds;
 }
 
@@ -46,7 +47,13 @@ export async function codeReader({ root, config }: Project, listFile: string): P
     collectFiles(root, '.', wanted, files);
     // A generated app is often ignored by the repository that generates it.
     if (!sawListFolder && !listFolder.startsWith('..')) collectFiles(root, listFolder, wanted, files);
-    return { digest: sha256(listingOf(files)), files };
+    let digest: string | undefined;
+    return {
+      files,
+      get digest() {
+        return (digest ??= sha256(listingOf(files)));
+      },
+    };
   };
 }
 
@@ -97,7 +104,9 @@ export function filesChangedSince(root: string, digest: string, now: Code): stri
   return Object.values(changedFiles(earlier, now.files)).flat();
 }
 
-export function describeChange(root: string, digest: string, now: Code): string {
-  const [first = 'the code', ...more] = filesChangedSince(root, digest, now) ?? [];
-  return `${first}${more.length > 0 ? ` and ${more.length} more` : ''} changed`;
+/** What changed since the code had this digest, or `undefined` if nothing did. */
+export function describeChange(root: string, digest: string, now: Code): string | undefined {
+  const [first, ...more] =
+    filesChangedSince(root, digest, now) ?? (digest === now.digest ? [] : ['the code']);
+  return first && `${first}${more.length > 0 ? ` and ${more.length} more` : ''} changed`;
 }

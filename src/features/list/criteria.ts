@@ -35,17 +35,14 @@ export function isSameValue(a: unknown, b: unknown): boolean {
   return a === b || JSON.stringify(canonical(a)) === JSON.stringify(canonical(b));
 }
 
-/** The same value with the keys of each object in order. */
+/** A form of the value whose JSON does not depend on the order of its keys. */
 function canonical(value: unknown): unknown {
   if (typeof value !== 'object' || value === null) return value;
   return Array.isArray(value) ? value.map(canonical) : inKeyOrder(value as Fields, Object.keys(value));
 }
 
-function inKeyOrder(fields: Fields, keys: string[]): Fields {
-  // No prototype, so that a key called `__proto__` is a key like any other.
-  const ordered: Fields = Object.setPrototypeOf({}, null);
-  keys.sort().forEach((key) => (ordered[key] = canonical(fields[key])));
-  return ordered;
+function inKeyOrder(fields: Fields, keys: string[]): { keys: string[]; values: unknown[] } {
+  return { keys: keys.sort(), values: keys.map((key) => canonical(fields[key])) };
 }
 
 /** The first of these keys that holds text. */

@@ -11,8 +11,13 @@ import { parseList } from './parse';
 const CREATE_HINT = 'Create one with "spx feature init", or name it with --list PATH.';
 
 export function loadList(project: Project, options: ListOption = {}): FeatureList {
+  return readList(project.root, requireList(project, options));
+}
+
+/** The list's path. Having none is an error. */
+export function requireList(project: Project, options: ListOption): string {
   const file = locateList(project, options);
-  if (file !== undefined) return readList(project.root, file);
+  if (file !== undefined) return file;
   const cause = `this project has no feature list (looked for ${LIST_NAMES.join(', ')})`;
   throw new SpxError('SPX_NO_FEATURE_LIST', cause, { hint: CREATE_HINT });
 }

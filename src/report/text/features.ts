@@ -1,6 +1,12 @@
 import type { FeatureOverview } from '../../features/overview';
 import type { FeatureStatus } from '../../features/list/model';
-import type { FeatureDetail, FeatureListing, FeatureRow, NextFeature } from '../../features/query';
+import type {
+  FeatureDetail,
+  FeatureListing,
+  FeatureRow,
+  NextFeature,
+  StatusCounts,
+} from '../../features/query';
 import { shellQuote } from '../../project/process';
 import { block, count, type Line, nextStep, type Span, type Style, styled } from '../lines';
 
@@ -49,7 +55,10 @@ export function nextFeatureLines({ list, feature, summary, held }: NextFeature, 
   if (summary.total === 0) return [`${list} has no features.`, nextStep(`spx feature add NAME${flags}`)];
   const blocked = held.find(({ status }) => status === 'blocked');
   if (held.length === 0)
-    return [`Nothing is left to build: ${summaryText(summary)}.`, nextStep(`spx feature list${flags}`)];
+    return [
+      `Nothing is left to build: ${summaryText(summary)}. See whether their evidence is still fresh.`,
+      nextStep(`spx feature list${flags}`),
+    ];
   return [
     ...rowLines(held),
     `Nothing is ready: ${summaryText(summary)}.`,
@@ -101,7 +110,7 @@ export function statusLabel(status: FeatureStatus): Span {
   return styled(STYLES[status], status.padEnd(8));
 }
 
-export function summaryText(summary: NextFeature['summary']): string {
+export function summaryText(summary: StatusCounts & Partial<FeatureListing['summary']>): string {
   const { outdated = 0, none = 0, failing = 0 } = summary.evidence ?? {};
   const amounts = (parts: [number, string][]): string[] =>
     parts.filter(([n]) => n > 0).map((part) => part.join(' '));
