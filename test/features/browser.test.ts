@@ -24,12 +24,14 @@ const PAGES = {
   '/asset': `<h1>Shop</h1><script src="/gone.js"></script>`,
   '/backdrop': `<!doctype html><body style="height: 100vh; background: linear-gradient(red, blue)"><div id="root"></div>`,
   '/drawn': `<div id="root"></div><script>setTimeout(() => (root.innerHTML = '<svg><circle r="40"/></svg>'), 700)</script>`,
+  '/links': `<a id="error" href="/500">Error</a><a id="reset" href="/reset">Reset</a>`,
   '/blank': `<div id="root"></div>`,
 };
 const SERVER = `const pages = ${JSON.stringify(PAGES)};
 require('fs').appendFileSync('app.log', process.pid + '\\n');
 require('http').createServer(({ url }, response) => {
   if (url === '/slow') return setTimeout(() => response.end(), 500);
+  if (url === '/reset') return response.destroy();
   if (url === '/hang') return require('fs').writeFileSync('hang.log', '');
   response.writeHead(url.startsWith('/500') ? 500 : pages[url] ? 200 : 404, { 'content-type': 'text/html' });
   response.end(url === '/500' ? '<h1>Oops</h1>' : pages[url]);
@@ -83,6 +85,8 @@ describe('one verify --all in Chromium', () => {
     bodiless: [{ url: '/500-empty' }, 'HTTP 500 from'],
     refused: [{ url: 'CLOSED' }, 'connection refused'],
     inline: [{ url: 'data:text/html,<h1>Done</h1>' }, 'is not an http, https or file URL'],
+    errorLink: [{ url: '/links', steps: [{ click: '#error' }] }, 'status of 500'],
+    deadLink: [{ url: '/links', steps: [{ click: '#reset' }] }, 'cannot load'],
     missing: [brief({ click: '#nope' }), 'step 1 (click): no element matches "#nope"'],
     hidden: [brief({ expect: 'Secret' }), 'the text "Secret" was not found'],
     partial: [brief({ expect: '1 item', in: '#count' }), '#count shows "11 items"'],

@@ -1,6 +1,6 @@
 /** Loads one page, performs steps on it, and judges what it shows. */
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Page, Request } from 'playwright-core';
+import type { Page, Request, Response } from 'playwright-core';
 import { imageFault } from '../evidence/image';
 import type { Step } from '../list/model';
 import { type CheckResult, failure, PASSED } from './result';
@@ -80,7 +80,7 @@ async function performSteps(
 async function open(page: Page, url: string, timeout: number): Promise<string | undefined> {
   // Chromium gives no response for an error status without a body, only a network error.
   let status = 0;
-  const noteStatus = (response: import('playwright-core').Response): void => {
+  const noteStatus = (response: Response): void => {
     if (response.request().isNavigationRequest() && response.frame() === page.mainFrame())
       status = response.status();
   };
@@ -91,9 +91,12 @@ async function open(page: Page, url: string, timeout: number): Promise<string | 
   );
   page.off('response', noteStatus);
   if (status >= 400) return `HTTP ${status} from ${url}`;
-  if (error === undefined) return undefined;
-  const code = /net::ERR_(\w+)/.exec(browserMessage(error))?.[1];
-  return `cannot load ${url}: ${code?.toLowerCase().replaceAll('_', ' ') ?? browserMessage(error)}`;
+  return error === undefined ? undefined : cannotLoad(url, browserMessage(error));
+}
+
+function cannotLoad(url: string, message: string): string {
+  const code = /net::ERR_(\w+)/.exec(message)?.[1];
+  return `cannot load ${url}: ${code?.toLowerCase().replaceAll('_', ' ') ?? message}`;
 }
 
 /** A list that grows with each console error, uncaught exception and crash, in the page or one that it opens. */
@@ -110,6 +113,13 @@ function watchErrors(page: Page, allowed: readonly string[]): string[] {
     else if (!url.endsWith('/favicon.ico')) note(`console error: ${message.text()}: ${url}`);
   });
   page.context().on('weberror', (thrown) => note(`console error: uncaught ${String(thrown.error())}`));
+  // A link that leads nowhere ends on the browser's own error page, with nothing in the console.
+  page.on('requestfailed', (request) => {
+    const cause = request.failure()?.errorText ?? '';
+    const isDeadEnd =
+      request.isNavigationRequest() && request.frame() === page.mainFrame() && !cause.endsWith('ABORTED');
+    if (isDeadEnd) errors.push(cannotLoad(request.url(), cause));
+  });
   page.on('crash', () => errors.push('the page crashed'));
   return errors;
 }
