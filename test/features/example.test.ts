@@ -12,7 +12,6 @@ test("the example's features pass, and the one that an edit breaks turns to fail
   });
 
   repo.edit('src/cart.js', '>= 5000', '> 5000');
-  repo.write({ 'spx.config.yaml': `${repo.read('spx.config.yaml')}  browser: { timeout: 2 }\n` });
   const { code, stdout } = await repo.spx('feature', 'verify', 'T004');
   expect(code).toBe(1);
   expect(stdout).toContain(
