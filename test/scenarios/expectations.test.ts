@@ -57,6 +57,17 @@ describe('on a response', () => {
     );
   });
 
+  test('JSON that nests without end fails its test', () => {
+    expect(failuresOf({ json: 'a' }, '['.repeat(50_000) + ']'.repeat(50_000))).toContain(
+      'nests more than 100 deep',
+    );
+  });
+
+  test('two long texts are shown where they differ', () => {
+    const around = (word) => `${'x'.repeat(999)}${word}${'y'.repeat(999)}`;
+    expect(failuresOf({ equals: around('cat') }, around('cow'))).toMatch(/xcaty.*xcowy/);
+  });
+
   test('a path is looked up in structured content, then in the text', () => {
     expect(failuresOf({ json: ['items[0]', '[0]'] }, { text: '[1]', json: { items: [1] } })).toBe('');
   });

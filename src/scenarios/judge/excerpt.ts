@@ -7,7 +7,7 @@ export function clip(text: string, limit: number): string {
 }
 
 /** Text in quotes on one line. Quotes and backslashes inside stay as they are, so it can be searched for. */
-export function quote(text: string): string {
+function quote(text: string): string {
   return `"${clip(text, 4 * CONTEXT)
     .replaceAll('\n', '\\n')
     .replaceAll('\r', '\\r')}"`;

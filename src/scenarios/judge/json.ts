@@ -26,6 +26,11 @@ export function jsonIn(response: string): unknown {
   return undefined;
 }
 
+export function isDeeperThan(levels: number, value: unknown): boolean {
+  if (typeof value !== 'object' || value === null) return false;
+  return levels === 0 || Object.values(value).some((item) => isDeeperThan(levels - 1, item));
+}
+
 /** A key or an index. `null` is `*`: any item. */
 export type PathStep = string | null;
 

@@ -22,8 +22,9 @@ export type Mask = (text: string) => string;
 export function maskerFor(...sets: Variables[]): Mask {
   const forms = sets
     .flatMap((variables) => Object.entries(variables))
-    .filter(([name, value]) => value.length >= SHORTEST_MASKED && isSecret(name, value))
-    .flatMap(([, value]) => [
+    .flatMap(([name, value]) => (isSecret(name, value) ? value.trim() : []))
+    .filter((value) => value.length >= SHORTEST_MASKED)
+    .flatMap((value) => [
       value,
       JSON.stringify(value).slice(1, -1),
       encodeURIComponent(Buffer.from(value).toString()),

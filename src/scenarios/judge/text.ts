@@ -1,6 +1,7 @@
+import { LIMITS } from '../../project/limits';
 import type { TextExpectation } from '../suite/model';
-import { clip, excerpt, firstDifference, nearestMiss, quote } from './excerpt';
-import { asText, isRecord, jsonIn, parsePath, valuesAt } from './json';
+import { clip, excerpt, firstDifference, nearestMiss } from './excerpt';
+import { asText, isDeeperThan, isRecord, jsonIn, parsePath, valuesAt } from './json';
 import { search } from './regex';
 import type { Mask } from './secrets';
 import { fill, fillData, fillPattern, type Lookup } from './variables';
@@ -40,7 +41,8 @@ export function checkText(expectation: TextExpectation, subject: Subject, contex
     return {
       failure(mask) {
         const [shown, sought] = [mask(text), mask(wanted)];
-        return `expected ${verb} ${quote(sought)}, got ${excerpt(shown, locate(shown, sought))}`;
+        const index = locate(shown, sought);
+        return `expected ${verb} ${excerpt(sought, expectation.kind === 'equals' ? index : -1)}, got ${excerpt(shown, index)}`;
       },
     };
   };
@@ -87,6 +89,9 @@ function checkJson(
   const steps = parsePath(path).map((step) => step && fill(step, lookup));
   // An MCP result can have structured content and a text that is JSON of another shape.
   const documents = [subject.json, jsonIn(data)].filter((document) => document !== undefined);
+  if (documents.some((document) => isDeeperThan(LIMITS.nesting, document))) {
+    return { failure: () => `expected JSON, got some that nests more than ${LIMITS.nesting} deep` };
+  }
   const json = documents.find((document) => valuesAt(document, steps).length > 0) ?? documents[0];
   const values = json === undefined ? [] : valuesAt(json, steps);
   const found = values.find((actual) => value === undefined || isSameData(actual, value, lookup));

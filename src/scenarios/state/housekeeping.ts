@@ -1,5 +1,5 @@
 /** What lies around the state file: backups, leftovers of killed writes, and the rules that hide them from git. */
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { readText, unlessMissing, writeAtomic } from '../../project/files';
 import { tryGit } from '../../project/git';
@@ -29,7 +29,7 @@ export function prepareStateFolder(root: string, stored: StoredState): string[] 
   const notes: string[] = [];
   if ('text' in stored) {
     const backup = freeName(root, (suffix) => `${FOLDER}/test-state.backup${suffix}.json`);
-    writeAtomic(join(root, backup), stored.text, PRIVATE);
+    writeAtomic(join(root, backup), readFileSync(join(root, STATE_FILE)), PRIVATE);
     const fault = stored.kind === 'foreign' ? "was in another tool's layout" : 'could not be parsed';
     notes.push(`${STATE_FILE} ${fault}. It is kept as the backup ${backup}.`);
   }
