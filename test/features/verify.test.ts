@@ -140,6 +140,7 @@ describe('evidence', () => {
     repo.write({
       'spx/21-a.story/test-record.yaml': 'x',
       'dev.log': 'x',
+      'spx-report.html': 'x',
       'dist/a.js': 'x',
       'screenshots/B.png': 'x',
       '.claude/test-state.json': '{}',

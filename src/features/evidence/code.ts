@@ -21,6 +21,7 @@ const NOT_CODE = new RegExp(
     `(?:${TOOL_FOLDERS.join('|').replaceAll('.', '\\.')})(?:/|$)`,
     /\.(?:claude|codex|gemini)\/(?:test-|settings|hooks\.json|config\.toml|worktrees(?:\/|$))/.source,
     /(?:test-record\.yaml|nohup\.out|\.DS_Store|\.gitignore|\.gitattributes|\.[^/]+\.tmp)$/.source,
+    /spx-(?:report|shard)[^/]*\.(?:html|xml|md|json)$/.source,
   ].join('|')})|\\.log$`,
 );
 const LISTINGS_KEPT = 8;
