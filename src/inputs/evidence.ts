@@ -1,7 +1,10 @@
 /** What earlier runs still say about each test file, given the project as it is now. Runs nothing. */
+import { existsSync } from 'node:fs';
 import { groupBy, remember } from '../project/collections';
 import { globMatcher, type Matcher } from '../project/glob';
 import type { Listing } from '../project/listing';
+import { writeIndex } from '../project/local-index';
+import { localPath } from '../project/local-state';
 import { VERSION } from '../project/package';
 import type { Project } from '../project/project';
 import { type Entry, type Group, readEntries } from './cache';
@@ -37,13 +40,19 @@ export async function openJudge(
   blobs: ReadonlyMap<string, string>,
 ): Promise<Judge> {
   const entries = readEntries(project.root).filter((entry) => blobs.has(entry.file));
+  // A cache that CI has just restored comes without the file that hides `.spx/` from git.
+  if (entries.length > 0 && !existsSync(localPath(project.root, '.gitignore')))
+    writeIndex(project.root, 'files', []);
   const snapshot = new Snapshot(listing);
   const groups = new Set<Group>();
   for (const entry of entries)
     if (entry.blob === blobs.get(entry.file)) for (const group of entry.groups) groups.add(group);
   await snapshot.prepare([...groups].flat());
   const alwaysRuns = await globMatcher(project.config.tests?.always_run);
-  return new Judge({ entries, snapshot, blobs, setup: setupDigest(project), alwaysRuns });
+  const judge = new Judge({ entries, snapshot, blobs, setup: setupDigest(project), alwaysRuns });
+  for (const file of blobs.keys()) judge.evidence(file);
+  snapshot.save();
+  return judge;
 }
 
 /** The tools and settings that run tests. The runners' own versions and configs are observed inputs. */
@@ -65,6 +74,7 @@ export class Judge {
   readonly #byFile: Map<string, Entry[]>;
   readonly #firstChange = new Map<Group, Input | undefined>();
   readonly #changed = new Map<Group, Input[]>();
+  readonly #evidence = new Map<string, Evidence>();
   readonly #holding = new Map<string, Entry | undefined>();
 
   constructor(facts: Facts) {
@@ -81,6 +91,10 @@ export class Judge {
   }
 
   evidence(file: string): Evidence {
+    return remember(this.#evidence, file, () => this.#judge(file));
+  }
+
+  #judge(file: string): Evidence {
     if (this.#facts.alwaysRuns(file))
       return { state: 'none', reason: `${file} always runs, as the config says` };
     const entry = this.#newestHolding(file);

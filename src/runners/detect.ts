@@ -14,7 +14,7 @@ import type { Batch, RunnerName, RunnerRule } from './runner';
 
 /** The test library that a file imports, in a statement and not in a comment or a string. */
 const IMPORTED_LIBRARY =
-  /^(?:import\b(?!\s+type\b)[^;'"`]*?|(?:const|let|var)\b[^;'"`]*?(?:require|import)\s*\(\s*)['"](vitest|node:test|@jest\/globals|@playwright\/test|bun:test|ava|mocha|tape?|uvu)['"]/m;
+  /^(?:import\b(?!\s+type\b)[^;'"`]*?|[ \t]*(?:(?:const|let|var)\b[^;'"`]*?)?(?:await )?(?:require|import)\s*\(\s*)['"](vitest|node:test|@jest\/globals|@playwright\/test|bun:test|ava|mocha|tape?|uvu)['"]/m;
 const RUNNER_OF_LIBRARY: Record<string, RunnerName> = {
   vitest: 'vitest',
   'node:test': 'node',

@@ -9,6 +9,7 @@ import { findUpwards } from '../project/root';
 import type { Batch } from './runner';
 
 export interface Manifest {
+  version?: string;
   scripts?: Record<string, string>;
   dependencies?: Record<string, string>;
   devDependencies?: Record<string, string>;

@@ -7,7 +7,7 @@ import { errorCode } from '../project/errors';
 import { readText } from '../project/files';
 import { literalGlob } from '../project/glob';
 import { Listing } from '../project/listing';
-import { childPath, foldersUpwards, isWithin, parentPath, relativePath } from '../project/paths';
+import { foldersUpwards, isWithin, lastName, parentPath, relativePath } from '../project/paths';
 import type { Project } from '../project/project';
 import { CONFIG_FILE, SPEC_FOLDER } from '../project/root';
 import type { SetupResult } from '../project/setup';
@@ -121,7 +121,7 @@ async function askRunner(
     );
   } catch (error) {
     if (errorCode(error) !== 'SPX_NO_RUNNER') throw error;
-    survey.notes.push(`${batch.runner} is not installed yet, so its tests were found by name.`);
+    survey.notes.push(`${batch.runner} is missing or too old, so its tests were found by name.`);
   }
   return batch.files;
 }
@@ -146,14 +146,15 @@ function excludingGlobs(files: string[], tests: string[]): string[] {
   return [...new Set(files.map(widest))].map(literalGlob);
 }
 
-/** A wildcard where a folder's files of one type are all tests, so that new ones are found too. */
+/** A wildcard wherever all that it matches are tests, so that new ones are found too. */
 function claimingGlobs(files: string[], tests: Map<string, RunnerName>, listing: Listing): string[] {
-  return [...groupBy(files, (file) => childPath(parentPath(file), `*${extname(file)}`)).values()].flatMap(
-    (alike) => {
-      const [folder, type] = [parentPath(alike[0] ?? ''), extname(alike[0] ?? '')];
-      const siblings = (listing.entries(folder) ?? []).filter(({ name }) => name.endsWith(type));
-      const areAllTests = folder !== '.' && siblings.every(({ name }) => tests.has(childPath(folder, name)));
-      return areAllTests ? `${literalGlob(folder)}/*${type}` : alike.map(literalGlob);
-    },
-  );
+  const areAllTests = (paths: string[]): boolean => paths.every((path) => tests.has(path));
+  const widest = (file: string): string => {
+    const [folder, ending] = [parentPath(file), /\.[\w.-]+$/.exec(lastName(file))?.[0] ?? ''];
+    const alike = listing.projectFiles().filter((other) => other.endsWith(ending));
+    if (ending !== extname(file) && areAllTests(alike)) return `*${ending}`;
+    const isTestFolder = folder !== '.' && areAllTests(alike.filter((other) => parentPath(other) === folder));
+    return isTestFolder ? `${literalGlob(folder)}/*${ending}` : literalGlob(file);
+  };
+  return [...new Set(files.map(widest))];
 }

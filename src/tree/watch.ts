@@ -17,7 +17,7 @@ import { targetedFiles } from './test';
 export interface WatchOptions extends TargetOptions, RunOptions {
   /** Watching ends when this aborts. */
   signal: AbortSignal;
-  /** Called once at the start, and after each round that ran something or could not. */
+  /** Called once at the start, and after each round that has news. */
   onRound(round: WatchRound): void;
 }
 
@@ -40,19 +40,20 @@ export async function watch(start: Project, options: WatchOptions): Promise<void
   await loadTree(start, options);
   // How many rounds in a row were set off during a run, perhaps by the tests' own writes.
   let echoes = 0;
-  let lastError: string | undefined;
+  let lastShown: string | undefined;
   for (let isFirst = true; !options.signal.aborted; isFirst = false) {
     try {
       const round = await runRound(await openProject(start.root), folders, options, { isFirst, echoes });
-      if (isFirst || lastError !== undefined || round.tests.length > 0) options.onRound(round);
-      lastError = undefined;
+      const standing = round.failing.join('\0');
+      if (standing !== lastShown || round.tests.length > 0) options.onRound(round);
+      lastShown = standing;
     } catch (thrown) {
       // A half-typed config or a half-finished merge must not end the watch.
       const { code, message } = asSpxError(thrown);
-      if (!options.signal.aborted && message !== lastError) {
+      if (!options.signal.aborted && message !== lastShown) {
         options.onRound({ ok: false, tests: [], failing: [], error: { code, message } });
       }
-      lastError = message;
+      lastShown = message;
     }
     echoes = folders.hasChanged ? echoes + 1 : 0;
     await folders.nextChange();

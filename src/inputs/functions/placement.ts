@@ -16,20 +16,15 @@ const AGREEMENT_NEEDED = 0.8;
 
 /** For a file that ran as it is written, or with its types blanked out. */
 export function placeDirectly(parts: Part[], source: string): Placement {
+  const ends = new Set(parts.map((part) => part.functionEnd));
+  // V8 also counts a class's field initialisers as a function, which ends with a field or with the class.
+  const endsLikeFunction = ([start, end]: FunctionRange): boolean =>
+    start === 0 || ends.has(end) || /^[;}]|^.[;\r\n]/s.test(source.slice(end - 1, end + 1));
   return (ranges) => {
-    const ends = new Set(parts.map((part) => part.functionEnd));
     // Node appends a short comment to a file whose types it strips.
-    const isWhole = ([start, end, ran]: FunctionRange): boolean =>
-      start === 0 && end >= source.length && ran === 1;
-    const length = Math.max(...ranges.filter(isWhole).map(([, end]) => end));
-    const idle = idleOffsets(ranges, length);
-    const linesUp = ranges.every(
-      ([start, end]) => start === 0 || ends.has(end) || /[\w;}]/.test(source[end - 1] ?? ''),
-    );
-    if (!idle || !linesUp) return undefined;
-    const idleEnds = new Set(ranges.flatMap(([, end, ran]) => (ran ? [] : end)));
-    const isIdle = (part: Part): boolean => idle[part.start] === 1 && idleEnds.has(part.functionEnd);
-    return new Set(parts.filter((part) => part.parent && isIdle(part)));
+    const length = Math.max(source.length, ...ranges.map(([, end]) => end));
+    const idle = ranges.every(endsLikeFunction) ? idleOffsets(ranges, length) : undefined;
+    return idle && new Set(parts.filter((part) => part.parent && idle[part.start]));
   };
 }
 

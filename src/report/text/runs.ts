@@ -10,6 +10,7 @@ import { block, count, type Line, nextStep, styled } from '../lines';
 import { firstFew, nextForTree, stateSummary, strayLines, treeLines } from './tree';
 
 const FILES_IN_DETAIL = 10;
+const FILES_NAMED = 40;
 const FAILURES_PER_FILE = 3;
 const LINES_PER_FAILURE = 24;
 const PASSES_LISTED = 20;
@@ -19,7 +20,8 @@ export function failureLines(tests: TestResult[]): Line[] {
   const shown = new Set<string>();
   return troubled.flatMap(({ file, outcome, reason, failures = [] }, position): Line[] => {
     const heading: Line = [styled('red', `✗ ${file}`), outcome === 'failed' ? '' : `  incomplete: ${reason}`];
-    if (position >= FILES_IN_DETAIL) return [heading];
+    if (position === FILES_NAMED) return [`… and ${troubled.length - position} more. --json lists them all.`];
+    if (position >= FILES_IN_DETAIL) return position < FILES_NAMED ? [heading] : [];
     // A runner that cannot start says the same of every file.
     const fresh = failures.filter(
       ({ name, message }) => shown.size !== shown.add(name + message).size || outcome === 'failed',
@@ -111,10 +113,12 @@ export function recordLines(result: RecordResult): Line[] {
   const causes = refused.filter(
     (refusal, position) => refusal.needs !== 'descendants' || position === refused.length - 1,
   );
-  const refusals = causes.flatMap(({ path, reasons }): Line[] => [
-    [styled('red', `✗ Cannot record ${path}`)],
-    ...firstFew(reasons).map((reason) => `    ${reason}`),
-  ]);
+  const refusals = causes
+    .slice(0, FILES_IN_DETAIL)
+    .flatMap(({ path, reasons }): Line[] => [
+      [styled('red', `✗ Cannot record ${path}`)],
+      ...firstFew(reasons).map((reason) => `    ${reason}`),
+    ]);
   const listed =
     written.length > PASSES_LISTED
       ? []

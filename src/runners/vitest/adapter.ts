@@ -1,11 +1,24 @@
+import { SpxError } from '../../project/errors';
 import { builtFile } from '../../project/package';
-import { installedRunner, namedConfig } from '../manifest';
+import { installedRunner, namedConfig, readManifest } from '../manifest';
 import type { Runner } from '../runner';
+
+const OLDEST_MAJOR = 3;
 
 export const runner: Runner = {
   recorder: 'preload',
   prepare(batch, root) {
-    installedRunner(root, batch);
+    const version = readManifest(root, installedRunner(root, batch))?.version ?? '';
+    if (parseInt(version) < OLDEST_MAJOR) {
+      throw new SpxError(
+        'SPX_NO_RUNNER',
+        `needs vitest ${OLDEST_MAJOR} or later, and ${version} is installed`,
+        {
+          file: batch.files[0],
+          hint: 'Upgrade vitest, or run it as a command with a JUnit report.',
+        },
+      );
+    }
     const config = namedConfig(root, batch);
     return (job) => ({
       command: [process.execPath, builtFile('vitest-driver.cjs'), job.folder, ...(config ? [config] : [])],

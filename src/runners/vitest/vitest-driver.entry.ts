@@ -35,11 +35,15 @@ async function createVitest(): Promise<Vitest> {
     run: true,
     watch: false,
     cache: false as const,
+    // Its key leaves out things that a transform depends on, such as an alias in tsconfig.json.
+    fsModuleCache: false,
+    experimental: { fsModuleCache: false },
     reporters: [createReporter(folder)],
     ...(config && { config }),
     ...(job.jobs && { maxWorkers: job.jobs, minWorkers: 1 }),
   };
-  return api.createVitest('test', options);
+  // Dependencies that vite bundled earlier may be older than their sources.
+  return api.createVitest('test', options, { optimizeDeps: { force: true } });
 }
 
 // The bundler would turn a plain `import()` into `require`.
@@ -71,8 +75,12 @@ async function run(vitest: Vitest, all: TestSpecification[]): Promise<void> {
 
 /** Turns off each setting that could make a file look green, or fail it for what other files did. */
 function makeStrict({ config: settings, vite }: TestProject): void {
-  Object.assign(settings, { allowOnly: false, bail: 0, shard: undefined, fsModuleCache: false });
-  Object.assign(settings.experimental ?? {}, { fsModuleCache: false });
+  Object.assign(settings, { allowOnly: false, bail: 0, shard: undefined });
+  // A project of a workspace can turn the module cache on for itself. It then gets an empty one.
+  for (const holder of [settings, settings.experimental ?? {}])
+    Object.assign(holder, { fsModuleCachePath: `${folder}/modules` });
+  // From vitest 5 on, modules carry their source maps only for a debugger.
+  if (log.settings.functions) Object.assign(settings.inspector ?? {}, { openInMainProcess: true });
   // A snapshot that is written on the spot proves nothing.
   settings.snapshotOptions.updateSnapshot = 'none';
   Object.assign(settings.coverage, { thresholds: undefined });
