@@ -18,6 +18,8 @@ function bundle(input: Record<string, string>, chunkPrefix: string): BuildOption
     external: Object.keys(manifest.dependencies),
     // jsonc-parser's `main` build cannot be bundled.
     resolve: { mainFields: ['module', 'main'] },
+    // Its formatter, which spx does not use, builds a table on load.
+    treeshake: { moduleSideEffects: (id) => !id.includes('jsonc-parser') },
     plugins: [
       license({
         thirdParty(libraries) {

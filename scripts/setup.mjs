@@ -2,7 +2,7 @@
 // because it runs before anything is installed.
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 
 const TOOLCHAINS = 'test/toolchains';
 
@@ -46,6 +46,16 @@ async function installTestTools() {
     !existsSync(chromium.executablePath())
   ) {
     installProgram('chromium', 'npx playwright-core install chromium');
+  }
+  const actionlint = resolve(TOOLCHAINS, '.actionlint');
+  if (!succeeds('command -v actionlint') && !existsSync(join(actionlint, 'bin/actionlint'))) {
+    const fromConda = `micromamba create -y -q -p '${actionlint}' -c conda-forge actionlint shellcheck`;
+    const fromSource = `GOBIN='${actionlint}/bin' go install github.com/rhysd/actionlint/cmd/actionlint@latest`;
+    if (succeeds('command -v micromamba')) run(fromConda);
+    else
+      run(
+        succeeds('command -v go') ? fromSource : 'echo "Install actionlint, which the tests use." && false',
+      );
   }
   if (!succeeds('command -v jq')) installProgram('jq', 'echo "Install jq, which the tests use." && false');
 }

@@ -4,3 +4,4 @@ export { openProject, type Project } from './project/project';
 export * from './tree/index';
 export * as features from './features/index';
 export * as scenarios from './scenarios/index';
+export * from './guard/index';

@@ -1,4 +1,5 @@
 import { SpxError } from './errors';
+import { withInput } from './pipes';
 
 /** What git printed, or `undefined` if it failed: no repository, no such ref or path, or no git. */
 export function tryGit(root: string, args: readonly string[], input?: string): string | undefined {
@@ -18,12 +19,16 @@ function spawnGit(
   args: readonly string[],
   input: string | undefined,
 ): import('node:child_process').SpawnSyncReturns<string> {
-  return process.getBuiltinModule('node:child_process').spawnSync('git', args, {
-    cwd: root,
-    input,
-    encoding: 'utf8',
-    maxBuffer: Infinity,
-    // Reading must not take the index lock from under a git command of the user's.
-    env: { ...process.env, GIT_OPTIONAL_LOCKS: '0' },
-  });
+  const { spawnSync } = process.getBuiltinModule('node:child_process');
+  // Reading must not take the index lock from under a git command of the user's.
+  const env = { ...process.env, GIT_OPTIONAL_LOCKS: '0' };
+  return withInput(input, (stdin) =>
+    spawnSync('git', args, {
+      cwd: root,
+      env,
+      stdio: [stdin, 'pipe', 'pipe'],
+      encoding: 'utf8',
+      maxBuffer: Infinity,
+    }),
+  );
 }

@@ -1,7 +1,9 @@
 import type { ChildProcess } from 'node:child_process';
+import { closeSync } from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
 import { errorCode, SpxError } from './errors';
 import { LIMITS } from './limits';
+import { openPipes, withInput } from './pipes';
 
 /** How long a process group has to end by itself before it is killed. */
 const GRACE_MS = 2000;
@@ -67,11 +69,17 @@ export function startProcess([program, ...args]: Command, options: ProcessOption
   if (signal?.aborted) throw interruptedError();
   // Loaded here because most commands start no process.
   const { spawn } = process.getBuiltinModule('node:child_process');
-  const child = spawn(program, args, { cwd, env, detached: process.platform !== 'win32' });
-  const [stdout, stderr] = [capture(interactive ? undefined : child.stdout), capture(child.stderr)];
-  // A child that does not read its input closes the pipe, which is no fault.
-  child.stdin.on('error', () => {});
-  if (!interactive) child.stdin.end(input);
+  const pipes = openPipes();
+  const [stdin, stdout, stderr] = [pipes.stdin.ownEnd, pipes.stdout.ownEnd, pipes.stderr.ownEnd];
+  const child = withInput(input, (given) => {
+    const stdio = [interactive ? pipes.stdin.childEnd : given, pipes.stdout.childEnd, pipes.stderr.childEnd];
+    try {
+      return spawn(program, args, { cwd, env, stdio, detached: true });
+    } finally {
+      for (const pipe of Object.values(pipes)) closeSync(pipe.childEnd);
+    }
+  });
+  const captured = [capture(interactive ? undefined : stdout), capture(stderr)] as const;
 
   const timers: NodeJS.Timeout[] = [];
   let timedOut = false;
@@ -90,26 +98,37 @@ export function startProcess([program, ...args]: Command, options: ProcessOption
   signal?.addEventListener('abort', stop);
   const untrack = killOnExit(kill);
 
-  child.on('exit', () => {
-    ended = true;
-    kill();
-    // A daemon that left the group can hold the pipes open for ever.
-    timers.push(setTimeout(() => child.stdio.forEach((stream) => stream?.destroy()), GRACE_MS));
-  });
-
-  const result = new Promise<ProcessResult>((resolve, reject) => {
-    child.on('error', (error) => reject(startError(program, error)));
-    child.on('close', (exitCode, endedBy) => {
+  const finish = async (): Promise<ProcessResult> => {
+    try {
+      const [exitCode, endedBy] = await new Promise<[number | null, NodeJS.Signals | null]>(
+        (resolve, reject) => {
+          child
+            .on('error', (error) => reject(startError(program, error)))
+            .on('exit', (...ending) => resolve(ending));
+        },
+      );
+      ended = true;
+      kill();
+      // Two turns of the event loop empty the pipes. Their end may never come, if a daemon left the group with them.
+      for (let turn = 0; turn < 2; turn++) await new Promise((resolve) => setImmediate(resolve));
+      if (signal?.aborted) throw interruptedError();
+      const [out, err] = [captured[0](), captured[1]()];
+      return {
+        exitCode,
+        signal: endedBy,
+        timedOut,
+        stdout: out.text,
+        stderr: err.text,
+        truncated: out.truncated || err.truncated,
+      };
+    } finally {
+      for (const stream of [stdin, stdout, stderr]) stream.destroy();
       timers.forEach(clearTimeout);
       signal?.removeEventListener('abort', stop);
       untrack();
-      if (signal?.aborted) return reject(interruptedError());
-      const [out, err] = [stdout(), stderr()];
-      const truncated = out.truncated || err.truncated;
-      resolve({ exitCode, signal: endedBy, timedOut, stdout: out.text, stderr: err.text, truncated });
-    });
-  });
-  return { pid: child.pid, stdin: child.stdin, stdout: child.stdout, result, stop };
+    }
+  };
+  return { pid: child.pid, stdin, stdout, result: finish(), stop };
 }
 
 function startError(program: string, error: Error): SpxError {
@@ -122,7 +141,7 @@ function startError(program: string, error: Error): SpxError {
 function signalGroup(child: ChildProcess, signal: NodeJS.Signals): void {
   if (child.pid === undefined) return;
   try {
-    process.kill(process.platform === 'win32' ? child.pid : -child.pid, signal);
+    process.kill(-child.pid, signal);
   } catch {
     // The group has ended already.
   }

@@ -3,11 +3,10 @@ import { delimiter, join } from 'node:path';
 
 /** The full path of the first executable called `name` on PATH. */
 export function which(name: string, searchPath: string = process.env.PATH ?? ''): string | undefined {
-  const names = process.platform === 'win32' ? [`${name}.exe`, `${name}.cmd`, name] : [name];
   return searchPath
     .split(delimiter)
     .filter(Boolean)
-    .flatMap((folder) => names.map((candidate) => join(folder, candidate)))
+    .map((folder) => join(folder, name))
     .find(isExecutable);
 }
 

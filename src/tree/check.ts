@@ -24,11 +24,13 @@ export async function check(project: Project, options: CheckOptions = {}): Promi
   const plan = { files: share?.files ?? recorded, mayReuse: () => changed, functions: changed };
   const { results, judge } = await runFiles(project, tree, plan, options);
   const nodes = describeNodes(tree, (node) => ownEvidence(judge, node), results);
+  const evidence = (share?.files ?? []).map((file) => [file, judge.evidence(file)] as const);
+  const unproven = evidence.filter(([, { state }]) => state !== 'fresh');
   return {
     ok: claimsHold(nodes, tree.strays),
     nodes,
     tests: [...results.values()],
     strays: tree.strays,
-    ...(share && { shard: share.stamp }),
+    ...(share && { shard: { ...share.stamp, evidence: Object.fromEntries(unproven) } }),
   };
 }

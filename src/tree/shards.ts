@@ -1,3 +1,4 @@
+import type { Evidence } from '../inputs/evidence';
 import { usageError } from '../project/errors';
 import { tryGit } from '../project/git';
 import { sha256 } from '../project/hash';
@@ -18,6 +19,8 @@ export interface ShardStamp extends Shard {
   tree: string;
   /** How many files all shards have together. */
   files: number;
+  /** For each of its own files whose evidence is not fresh. */
+  evidence?: Record<string, Evidence>;
 }
 
 export function parseShard(text: string): Shard {

@@ -1,4 +1,5 @@
 /** Inside the process of one node:test file. */
+import { writeSync } from 'node:fs';
 import Module from 'node:module';
 import { isMainThread } from 'node:worker_threads';
 import { stackFiles } from '../../inputs/recorder/callers';
@@ -20,6 +21,8 @@ export function watchNodeTest(log: Log): void {
     coverage?.noteCompiled(String(path), String(code)),
   );
 
+  keepOutputFlowing();
+
   let hasFinished = false;
   before(log, process, 'emit', ([event]) => (hasFinished ||= event === 'beforeExit'));
   // `--test-force-exit` makes node:test itself end the process, after the last test.
@@ -37,4 +40,15 @@ export function watchNodeTest(log: Log): void {
       if (hasFinished) markFinished(log.settings.folder, file);
     }),
   );
+}
+
+/** node:test reports through a socket. In an agent's sandbox Node cannot identify that, and drops all output. */
+function keepOutputFlowing(): void {
+  for (const stream of [process.stdout, process.stderr]) {
+    if (stream.constructor.name !== 'Writable') continue;
+    stream._write = (chunk: Buffer, _, done): void => {
+      for (let sent = 0; sent < chunk.length;) sent += writeSync(stream.fd, chunk, sent);
+      done();
+    };
+  }
 }

@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { runProcess, shellCommand } from '../../src/project/process';
+
+test('all output arrives, also what is written to /dev/stderr or just before the end', async () => {
+  const line = 'cat /dev/stdin > /dev/stderr; echo " too" > /dev/stderr; head -c 3000000 /dev/zero; exit 3';
+  const results = await Promise.all(
+    Array.from({ length: 20 }, () => runProcess(shellCommand(line), { cwd: '.', input: 'this' })),
+  );
+  for (const { exitCode, stdout, stderr } of results)
+    expect([exitCode, stdout.length, stderr]).toEqual([3, 3_000_000, 'this too\n']);
+});
+
+test('a program that is missing is an error that names it', async () => {
+  await expect(runProcess(['no-such-program'], { cwd: '.' })).rejects.toThrow(
+    'cannot start no-such-program: it was not found',
+  );
+});
