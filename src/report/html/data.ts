@@ -4,7 +4,6 @@ import type { Claims, Kind } from '../claim';
 export interface PageData {
   project: string;
   origin: string;
-  generatedAt: string;
   sources: Partial<Record<Kind, string>>;
   claims: Claims;
   /** By the id of a feature. */

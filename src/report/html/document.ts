@@ -12,11 +12,10 @@ import { picturesOf } from './pictures';
 import { STYLES } from './styles';
 
 export function reportHtml(report: Report, claims: Claims, root: string | undefined): string {
-  const { project, generatedAt, features, summary } = report;
+  const { project, features, summary } = report;
   const pictures = root !== undefined && features ? picturesOf(root, features) : [];
   const data: PageData = {
     project,
-    generatedAt,
     origin: originOf(report),
     sources: sourcesOf(report),
     claims,
