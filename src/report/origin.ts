@@ -8,7 +8,7 @@ export function originOf({ merged, commit, generatedAt }: Report): string {
     ? `The recorded tests were checked in ${count(merged.shards, 'shard')}`
     : 'Nothing was run for this report. It shows the evidence in the working tree';
   const time = `${generatedAt.slice(0, 10)} ${generatedAt.slice(11, 16)} UTC`;
-  return `${how}${commit ? ` at ${commit.slice(0, 7)}` : ''}, ${time}.`;
+  return `${how}${commit ? ` on commit ${commit.slice(0, 7)}` : ''}, ${time}.`;
 }
 
 /** The file that each kind of claim is listed in, where there is one. */

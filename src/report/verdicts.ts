@@ -1,7 +1,7 @@
 /** When a claim counts as proven. Pure. Every format draws on this, so none can be kinder than another. */
 import type { FeatureRow } from '../features/query';
 import type { EvidenceState } from '../inputs/evidence';
-import { parentPath } from '../project/paths';
+import { lastName, parentPath } from '../project/paths';
 import { shellQuote } from '../project/process';
 import type { TestResult } from '../runners/result';
 import type { Stray } from '../tree/discover';
@@ -31,11 +31,11 @@ const BY_STATE: Record<State, Verdict> = {
 };
 
 const CHECKED_BY: Record<FeatureRow['kind'], string> = {
-  run: 'command',
-  node: 'tests',
-  scenario: 'scenario',
-  url: 'browser check',
-  screenshot: 'viewed screenshot',
+  run: 'its command',
+  node: 'its tests',
+  scenario: 'its scenario',
+  url: 'its browser check',
+  screenshot: 'a viewed screenshot',
 };
 
 export function claimsOf(facts: Facts): Claims {
@@ -87,7 +87,7 @@ function recordedFileClaim({ file, evidence, reason, cases, ranAt }: RecordedFil
     id: file,
     verdict: BY_EVIDENCE[evidence],
     state: evidence === 'none' ? 'recorded only' : evidence,
-    reasons: reason === undefined ? [] : [reason],
+    reasons: reason === undefined ? [] : [reason.replace(file, () => lastName(file))],
     fails: evidence === 'failing',
     at: ranAt,
     basis: cases === undefined ? undefined : count(cases, 'case'),
@@ -130,7 +130,7 @@ function featureClaim(feature: ReportedFeature): Claim {
     fails: verdict === 'broken',
     next: verdict === 'proven' ? undefined : featureCommand(kind === 'screenshot' ? 'show' : 'verify', id),
     at: verifiedAt,
-    basis: CHECKED_BY[kind],
+    basis: `${status === 'passed' && evidence !== 'none' ? 'by' : 'needs'} ${CHECKED_BY[kind]}`,
     criteria,
   };
 }

@@ -128,11 +128,17 @@ summary .facts { display: block; line-height: 18px; }
 summary .aside { align-items: start; }
 .brief { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; }
 .thumb { width: 68px; height: 38px; border-radius: 5px; object-fit: cover; object-position: top; }
+.thumb + .state { min-width: 72px; text-align: right; }
+.thumb + .state:not(.proven) { text-align: center; }
 img { border: 1px solid var(--line); }
 .evidence { display: grid; grid-template-columns: minmax(0, 1fr); gap: 10px; padding: 2px 16px 14px 56px; }
 .evidence :is(ul, figure, dl) { margin: 0; }
 .evidence ul { padding-left: 16px; font-size: 13px; }
 .evidence img { display: block; max-width: 100%; margin-bottom: 4px; border-radius: 8px; }
+.picture { display: block; cursor: zoom-in; outline-offset: 2px; }
+dialog { max-width: 96vw; max-height: 94vh; padding: 0; border: 0; border-radius: 10px; cursor: zoom-out; }
+dialog img { display: block; max-width: 100%; border: 0; }
+dialog::backdrop { background: rgb(0 0 0 / 0.7); }
 figcaption, dt { font-size: 12px; }
 .versus { display: grid; grid-template-columns: 1fr 1fr; gap: 8px; }
 .versus > * { min-width: 0; padding: 5px 10px 7px; border-radius: 8px; background: color-mix(in srgb, var(--fill) 10%, transparent); }
@@ -156,7 +162,7 @@ const SMALL_SCREENS = `
   .meaning, .tools kbd, .row .share .bar, .aside .facts { display: none; }
   nav { margin-left: -8px; flex-basis: 100%; }
   .row { column-gap: 6px; padding-right: 12px; }
-  summary .aside { flex-direction: column; align-items: end; gap: 4px; }
+  summary .aside { flex-direction: column-reverse; align-items: end; gap: 4px; }
   .evidence { padding-left: 16px; }
   .versus { grid-template-columns: 1fr; }
 }

@@ -1,7 +1,7 @@
 /** Features and scenarios: a row each, which opens to show its evidence. */
 import { type Claim, worstFirst } from '../../claim';
 import type { Picture } from '../data';
-import { type Content, element, span } from './dom';
+import { button, type Content, element, span } from './dom';
 import { type Filter, matches } from './filter';
 import { Pager } from './pager';
 import { age, command, facts, mark, reasonLines, stateLabel } from './parts';
@@ -52,9 +52,9 @@ function entry(claim: Claim, picture: Picture | undefined, isOpen: boolean): HTM
     ),
     span(
       'aside',
-      stateLabel(claim),
       picture?.url !== undefined &&
         element('img', { class: 'thumb', src: picture.url, alt: '', loading: 'lazy' }),
+      stateLabel(claim),
     ),
   );
   const details = element('details', { class: 'entry', ...(isOpen && { open: '' }) }, summary);
@@ -75,12 +75,23 @@ function evidence(claim: Claim, picture: Picture | undefined): Content[] {
       element(
         'figure',
         {},
-        picture.url !== undefined && element('img', { src: picture.url, alt: `Screenshot of ${id}` }),
+        picture.url !== undefined && enlargeable(picture.url, `Screenshot of ${id}`),
         element('figcaption', {}, picture.caption),
       ),
     command(next),
   ];
   return parts.some(Boolean) ? parts : [span('reason', 'There is nothing more to show.')];
+}
+
+function enlargeable(src: string, alt: string): HTMLElement {
+  const enlarge = (): void => {
+    const dialog = element('dialog', { 'aria-label': alt }, element('img', { src, alt }));
+    dialog.addEventListener('click', () => dialog.close());
+    dialog.addEventListener('close', () => dialog.remove());
+    document.body.append(dialog);
+    dialog.showModal();
+  };
+  return button('picture', enlarge, element('img', { src, alt }));
 }
 
 function finding(reason: string): HTMLElement {

@@ -86,7 +86,8 @@ export class TreeView {
   }
 
   #showOpenness(branch: Branch, row: HTMLElement): void {
-    const state = this.#childrenOf(branch).length > 0 ? String(this.#isOpen(branch)) : null;
+    const hasMore = branch.claim.next !== undefined || this.#childrenOf(branch).length > 0;
+    const state = hasMore ? String(this.#isOpen(branch)) : null;
     if (row.ariaExpanded !== state) row.ariaExpanded = state;
   }
 
@@ -121,7 +122,7 @@ export class TreeView {
     if (!branch || event.altKey || event.ctrlKey || event.metaKey) return;
     const position = this.#visible.indexOf(branch);
     const [child] = this.#childrenOf(branch);
-    const isOpen = child !== undefined && this.#isOpen(branch);
+    const isOpen = this.#pager.rowOf(branch).ariaExpanded === 'true';
     const actions: Record<string, () => void> = {
       ArrowDown: () => this.#moveTo(this.#visible[position + 1]),
       ArrowUp: () => this.#moveTo(this.#visible[position - 1]),
@@ -157,7 +158,7 @@ export class TreeView {
         { class: 'notes' },
         ...reasonLines(claim.reasons),
         claim.output !== undefined && element('pre', {}, claim.output),
-        claim.verdict !== 'unverified' && command(claim.next),
+        command(claim.next),
       ),
     );
     row.style.setProperty('--level', String(level - 1));
