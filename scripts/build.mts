@@ -4,7 +4,6 @@ import { basename, extname, join } from 'node:path';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { build, type BuildOptions } from 'rolldown';
 import license from 'rollup-plugin-license';
-import manifest from '../package.json';
 import { configSchema } from '../src/project/config/schema';
 
 const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((file) => join('src', file));
@@ -15,7 +14,8 @@ function bundle(input: Record<string, string>, chunkPrefix: string): BuildOption
   return {
     input,
     platform: 'node',
-    external: Object.keys(manifest.dependencies),
+    // These cannot be bundled. valibot is, and is a dependency only for the library's types.
+    external: ['oxc-parser', 'playwright-core'],
     // jsonc-parser's `main` build cannot be bundled.
     resolve: { mainFields: ['module', 'main'] },
     // Its formatter, which spx does not use, builds a table on load.

@@ -78,16 +78,15 @@ export function storeOutcome(
     const picture = screenshot && besideList(listFile, screenshot.file);
     const stamps = stampFields(fields, status === 'passed' ? receipt.at : null, picture ?? null);
     const { text } = setFields(list, feature, { ...changes, ...stamps });
+    const detail = status === 'passed' ? evidenceLabel(feature, picture) : reason;
+    const isNews = !isRepeat || (!code && reason !== previous.reason);
     const writes = [
       () => writeClaim(root, receiptFile(listFile, id), formatReceipt(receipt)),
+      () => isNews && logProgress(root, listFile, feature, status, detail),
       () => text === list.text || writeClaim(root, listFile, text),
     ];
-    // In this order, a kill between the two never leaves a pass without its receipt.
+    // In this order a kill never leaves a pass without its receipt, nor a finished change without its line.
     for (const write of status === 'passed' ? writes : writes.reverse()) write();
-
-    const detail = status === 'passed' ? evidenceLabel(feature, picture) : reason;
-    if (!isRepeat || (!code && reason !== previous.reason))
-      logProgress(root, listFile, feature, status, detail);
     return receipt;
   });
 }

@@ -19,13 +19,10 @@ export function logProgress(
   const log = readText(join(root, file), file) ?? '';
   const line = `- ${id}: ${name} - ${status.toUpperCase()}${detail ? ` (${detail})` : ''}`;
   const lines = [line.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, ' '), ''];
-  if (
-    log
-      .match(/^\uFEFF?#.*/gm)
-      ?.at(-1)
-      ?.trim() !== HEADING
-  )
-    lines.unshift(...(log ? [''] : []), HEADING);
+  // A command that was killed after this step is being run again.
+  if (log.trimEnd().endsWith(`\n${lines[0]}`)) return;
+  const lastHeading = log.match(/^\uFEFF?#.*/gm)?.at(-1);
+  if (lastHeading?.trim() !== HEADING) lines.unshift(...(log ? [''] : []), HEADING);
   if (log && !log.endsWith('\n')) lines.unshift('');
   appendFileSync(join(root, file), lines.join(lineEnding(log)));
 }

@@ -6,7 +6,7 @@ export function setting<Input, Output>(
   schema: v.GenericSchema<Input, Output>,
   description: string,
 ): v.OptionalSchema<v.GenericSchema<Input, Output>, undefined> {
-  return v.optional(v.pipe(schema, v.description(description)));
+  return v.pipe(v.optional(schema), v.description(description));
 }
 
 export const text = v.pipe(v.string(), v.nonEmpty('must not be empty'));

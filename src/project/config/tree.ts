@@ -11,8 +11,10 @@ export const treeSection = closedObject({
   exclude: setting(texts, 'Globs of files that look like tests and are not.'),
 });
 
+const files = v.nonOptional(setting(texts, 'Globs of the test files that this applies to. Required.'));
+
 export const runnerRule = closedObject({
-  files: texts,
+  files,
   use: setting(
     v.picklist(['vitest', 'jest', 'node', 'pytest', 'command']),
     'The runner for these files. Default: command.',
@@ -33,7 +35,7 @@ export const testsSection = closedObject({
   inputs: setting(
     v.array(
       closedObject({
-        files: texts,
+        files,
         paths: setting(texts, 'Globs of everything that these files depend on and spx cannot observe.'),
         env: setting(texts, 'Environment variables that count as inputs of these files.'),
       }),
