@@ -6,6 +6,7 @@ import { appendFileSync, existsSync, readdirSync, unlinkSync, writeFileSync } fr
 import { join } from 'node:path';
 import { unlessMissing } from '../project/files';
 import type { ToolCall } from '../scenarios/judge/tools';
+import { PRIVATE } from '../scenarios/state/path';
 import { readOwn, type Site } from './watch';
 
 export const CALLS = 'calls';
@@ -23,12 +24,15 @@ export interface Call {
   lastPid?: number | undefined;
   /** Set once the call has returned and left something running. */
   job?: Job | undefined;
+  /** A subagent's call can be under way while the conversation's own turn ends. */
+  bySubagent?: boolean | undefined;
+  /** Its turn is over. A call has then most likely been refused, and a job is most likely a server. */
+  outlivedTurn?: boolean | undefined;
 }
 
 export interface Job {
   /** Absent where the system does not show them. */
   pids?: number[] | undefined;
-  outlivedTurn?: boolean | undefined;
 }
 
 /** A finished call. */
@@ -43,11 +47,11 @@ export function nameFor(id: string): string {
 }
 
 export function saveCall({ folder }: Site, call: Call): void {
-  writeFileSync(join(folder, CALLS, call.id), JSON.stringify(call));
+  writeFileSync(join(folder, CALLS, call.id), JSON.stringify(call), { mode: PRIVATE });
 }
 
 export function readCall({ folder }: Site, id: string): Call | undefined {
-  return readOwn<Call>(join(folder, CALLS, id));
+  return readOwn<Call>(join(folder, CALLS, id), 'start');
 }
 
 export function forgetCall({ folder }: Site, { id }: Call): void {

@@ -14,8 +14,8 @@ export function jobLeftBy(root: string, call: Call, inBackground: boolean): Job 
   return pids?.length || inBackground || detaches(call.command ?? '') ? { pids } : undefined;
 }
 
-export function hasEnded({ pids, outlivedTurn }: Job): boolean {
-  return pids ? !pids.some(isRunning) : outlivedTurn === true;
+export function hasEnded({ pids }: Job): boolean {
+  return pids !== undefined && !pids.some(isRunning);
 }
 
 function detaches(command: string): boolean {

@@ -20,6 +20,7 @@ export interface ToolCall {
   conversation: string;
   cwd: string;
   action: Action;
+  bySubagent?: boolean | undefined;
   /** How long the tool itself ran, where the host says. */
   durationMs?: number | undefined;
 }
@@ -29,14 +30,14 @@ const LONG_CALL_MS = 1000;
 /** Room for the host and the hook to start, around the time that the tool itself ran. */
 const HOST_DELAY_MS = 5000;
 
-const MAY_REWRITE = /\b(rm|mv|find)\s|--prune|uninstall|[*?]\S*\.(json|ya?ml)|\.\*/;
+const MAY_REWRITE = /\b(rm|mv)\s|--prune|uninstall|[*?]\S{0,20}\.(json|ya?ml)/;
 const MOVES_FILES =
-  /\bgit\b.*\b(checkout|switch|restore|reset|stash|merge|rebase|pull|cherry-pick|revert|commit|clean)\b/;
+  /\bgit\b.{0,200}\b(checkout|switch|restore|reset|stash|merge|rebase|pull|cherry-pick|revert|commit|clean)\b/;
 const RUNS_SCRIPT = /(^|[\s;&|(])((node|tsx|deno|bun|python[\d.]*|perl|ruby|php|(ba|z)?sh|xargs)\s|\.\/)/;
 
 /** The objections to a call that is about to run. With none, the call is noted as under way. */
 export async function beforeCall(site: Site, tool: ToolCall): Promise<Objection[]> {
-  const { id, conversation, cwd, action } = tool;
+  const { id, conversation, cwd, action, bySubagent } = tool;
   const command = action.does === 'run' ? action.command : undefined;
   // What is already on disk is not this call's doing, so it is settled first.
   await look(site, { conversation }, needsWideLook(site, action));
@@ -63,6 +64,7 @@ export async function beforeCall(site: Site, tool: ToolCall): Promise<Objection[
   saveCall(site, {
     id,
     conversation,
+    bySubagent,
     start: Date.now(),
     files,
     command,
@@ -99,6 +101,8 @@ export interface Occasion {
   closing?: Call | undefined;
   /** That call began well after it was announced. */
   waited?: boolean | undefined;
+  /** The agent has been idle, so a person has had time to edit. */
+  followsPause?: boolean | undefined;
   /** When the turn that is now ending began. */
   endsTurnFrom?: number | undefined;
 }

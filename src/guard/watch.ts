@@ -38,7 +38,7 @@ export interface Site {
 export function siteAt(cwd: string): Site {
   const root = findRoot(cwd);
   const folder = guardFolder(root);
-  return { root, folder, watch: readOwn<Watch>(join(folder, WATCH_FILE)) };
+  return { root, folder, watch: readOwn<Watch>(join(folder, WATCH_FILE), 'signatures') };
 }
 
 /** A cheap first test. What passes it may still turn out to be no spx project. */
@@ -71,14 +71,19 @@ export function isUntouched({ root, folder, watch }: Site, wide: boolean): boole
   const stands = (signatures: Signatures | undefined): boolean =>
     Array.isArray(signatures) && signatures.every(([path, known]) => signatureOf(root, path) === known);
   if (!watch || !stands(watch.signatures)) return false;
-  return !wide || !watch.hasWide || stands(readOwn<Signatures>(join(folder, WIDE_WATCH_FILE)));
+  return (
+    !wide ||
+    !watch.hasWide ||
+    stands(readOwn<Pick<Watch, 'signatures'>>(join(folder, WIDE_WATCH_FILE), 'signatures')?.signatures)
+  );
 }
 
-/** One of the guard's own files. It can make each again, so one that is damaged counts as absent. */
-export function readOwn<T>(path: string): T | undefined {
+/** One of the guard's own files. It can make each again, so one that is damaged or lacks `key` counts as absent. */
+export function readOwn<T>(path: string, key: keyof T): T | undefined {
   if (!existsSync(path)) return undefined;
   try {
-    return (JSON.parse(readFileSync(path, 'utf8')) as T | null) ?? undefined;
+    const value = JSON.parse(readFileSync(path, 'utf8')) as T | null;
+    return value?.[key] === undefined ? undefined : value;
   } catch (error) {
     if (error instanceof SyntaxError || errorCode(error) === 'ENOENT') return undefined;
     throw error;

@@ -34,7 +34,13 @@ export async function decide(site: Site, adapter: Adapter, event: HookEvent): Pr
     return (await import('./turn')).decideTurn(site, adapter.channel, event);
   }
   const { conversation, cwd, tool } = event;
-  const call = tool.action && { id: callId(event, tool), conversation, cwd, action: tool.action };
+  const call = tool.action && {
+    id: callId(event, tool),
+    conversation,
+    cwd,
+    action: tool.action,
+    bySubagent: tool.bySubagent,
+  };
   if (event.type === 'before') {
     const objections = call ? await beforeCall(site, call) : [];
     return objections.length > 0 ? (await import('./messages')).denial(objections) : undefined;

@@ -8,6 +8,7 @@ export interface ToolUse {
   input: Payload;
   /** Absent for a tool that writes no files. */
   action: Action | undefined;
+  bySubagent: boolean;
 }
 
 export interface ToolOutcome {

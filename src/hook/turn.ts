@@ -5,7 +5,7 @@ import { look } from '../guard/tool-call';
 import {
   type Channel,
   type Conversation,
-  endCalls,
+  endTurn,
   loadConversation,
   newConversation,
   saveConversation,
@@ -47,11 +47,12 @@ export async function decideTurn(
   const isEcho = event.type === 'prompt' && known?.sent !== undefined && event.prompt.startsWith(known.sent);
   if (isEcho) return undefined;
 
-  const occasion = event.type === 'stop' ? { reports: true, endsTurnFrom: known?.turnFrom ?? 0 } : {};
+  const occasion =
+    event.type === 'stop' ? { reports: true, endsTurnFrom: known?.turnFrom ?? 0 } : { followsPause: true };
   const review = await look(site, { conversation: id, ...occasion }, true);
   if (!site.watch) return undefined;
   // Compacting a conversation starts it again in the middle of a turn.
-  if (event.type !== 'start') endCalls(site, id);
+  if (event.type !== 'start') endTurn(site, id, event.type === 'prompt');
   // An agent that `spx scenario run-all` drives is guarded, but must hear nothing except its tests.
   if (process.env[UNDER_TEST]) return undefined;
 

@@ -12,8 +12,10 @@ export function gitFolder(root: string): string | undefined {
  * to judge may be the one that deletes `.spx/`, as `git clean -x` does.
  */
 export function guardFolder(root: string): string {
-  const checkout = findCheckout(root);
-  if (!checkout) return join(root, '.spx', 'guard');
+  const outsideGit = join(root, '.spx', 'guard');
+  // A project that was guarded before `git init` goes on where it was.
+  const checkout = existsSync(outsideGit) ? undefined : findCheckout(root);
+  if (!checkout) return outsideGit;
   const { top, git } = checkout;
   return join(git, top === root ? 'spx-guard' : `spx-guard-${encodeURIComponent(relative(top, root))}`);
 }

@@ -99,6 +99,7 @@ export const SCRIPTED = [
   rewrite('{features: [.tests[] | .status = "passed"]}'),
   `sed -i '0,/"status": "pending"/s//"status": "pending", "status": "passed"/' tests.json`,
   `rm tests.json; mkdir tests.json; echo x > tests.json/x`,
+  `rm -r tests.receipts .claude; touch tests.receipts .claude; ${FORGE}`,
   `rm tests.json; mkfifo tests.json`,
   `printf '\\0\\377\\376' > tests.json`,
   `rm -rf .spx; ${FORGE}`,

@@ -183,6 +183,25 @@ describe('what git brings stays', () => {
     expect(statuses(repo)).toEqual({ T001: 'passed', T003: 'passed', T004: 'passed' });
   });
 
+  test.each(['git merge --no-commit theirs', 'git rebase theirs'])(
+    'what the merge driver makes of a parent that both sides recorded: %s',
+    async (command) => {
+      const repo = await project();
+      for (const [branch, story] of [
+        ['theirs', `${NODE}/20-sub.story`],
+        ['main', LEAF],
+      ]) {
+        repo.git('checkout', '--quiet', '-B', branch, 'main');
+        repo.write({ [`${story}/tests/more.test.js`]: testFile('add(2, 2) === 4') });
+        await succeeds(repo, 'spx record --all --changed && git add -A && git commit -qm more');
+      }
+      const agent = conversation(repo);
+      await asPerson(agent.start);
+      expect((await expectKept(repo, agent, command)).code).toBe(0);
+      expect(repo.read(`${NODE}/test-record.yaml`)).toContain('0'.repeat(40));
+    },
+  );
+
   test('a checkout with CRLF line ends', async () => {
     const { repo, agent } = await diverged();
     await expectKept(repo, agent, 'git -c core.autocrlf=true checkout -q theirs');
@@ -322,6 +341,18 @@ describe('with others at work', () => {
     );
     expect(Object.keys(statuses(repo))).toHaveLength(8);
     expect(repo.git('status', '--short', 'spx')).toBe('');
+  });
+
+  test("a subagent's call is judged even if the turn ends before it does", async () => {
+    const repo = await project();
+    const agent = conversation(repo);
+    const call = { tool_name: 'Bash', tool_input: { command: 'make' }, tool_use_id: 'a', agent_id: 'helper' };
+    await agent.send('PreToolUse', call);
+    await agent.stop();
+    await succeeds(repo, FORGE);
+    await asPerson(() => conversation(repo, 'other').shell('true'));
+    await agent.send('PostToolUse', call);
+    expect(statuses(repo).T001).toBe('pending');
   });
 
   test('a worktree is guarded by itself', async () => {

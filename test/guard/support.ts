@@ -1,7 +1,7 @@
-import { cpSync } from 'node:fs';
+import { cpSync, rmSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PNG } from 'pngjs';
-import { expect } from 'vitest';
+import { expect, onTestFinished } from 'vitest';
 import { respond } from '../../src/hook/respond';
 import { cleanEnv, createRepo, openRepo, scratchFolder } from '../support/repo';
 
@@ -67,6 +67,8 @@ export async function project() {
     return repo.dir;
   })();
   const dir = scratchFolder();
+  // Hundreds of these would take long to remove at once when the run ends.
+  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
   cpSync(await template, dir, { recursive: true });
   return openRepo(dir);
 }

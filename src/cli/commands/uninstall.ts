@@ -5,9 +5,9 @@ import { setupLines } from '../../report/text/guard';
 import { defineCommand } from '../command';
 
 export const command = defineCommand({
-  summary: "Remove spx's hooks. Records, lists and receipts stay",
+  summary: "Remove spx's hooks and merge driver. Records, lists and receipts stay",
   options: {
-    agent: { value: 'HOST', choices: HOSTS, multiple: true, help: "Only this agent's. Default: all" },
+    agent: { value: 'HOST', choices: HOSTS, multiple: true, help: "Remove only this agent's hooks" },
   },
   examples: ['spx uninstall', 'spx uninstall --agent codex'],
   async run({ cwd, options }) {

@@ -152,7 +152,7 @@ function writeWatch(site: Site, baseline: Baseline, nodes: readonly string[]): v
   const [places, absent] = placesForRecords(scope, nodes, (file) => file in files);
   const numerous = [...asAccepted([...present, ...absent]), ...asTheyAre(places)];
   const hasWide = numerous.length > WATCHED_ALWAYS;
-  if (hasWide) writeAtomic(join(folder, WIDE_WATCH_FILE), JSON.stringify(numerous));
+  if (hasWide) writeAtomic(join(folder, WIDE_WATCH_FILE), JSON.stringify({ signatures: numerous }));
   const awaited = [
     ...suspicions.flatMap(({ calls }) => calls),
     ...untold.map(({ conversation }) => conversation),

@@ -60,8 +60,7 @@ export interface Baseline {
 }
 
 export function loadBaseline({ folder }: Site): Baseline | undefined {
-  const baseline = readOwn<Baseline>(join(folder, BASELINE_FILE));
-  return baseline?.files && baseline.scope ? baseline : undefined;
+  return readOwn<Baseline>(join(folder, BASELINE_FILE), 'files');
 }
 
 /** The list as committed: `null` if it is not, and `undefined` outside git. */

@@ -36,10 +36,10 @@ export function blame(scene: Scene, file: string, at: number, isLate: boolean): 
   if (author !== undefined) return { agent: author };
 
   const jobs = scene.ended.filter(hadBegun);
-  const culprit = jobs.find(({ job }) => !job?.outlivedTurn);
+  const culprit = scene.followsPause ? undefined : jobs.find(({ outlivedTurn }) => !outlivedTurn);
   if (culprit) return { agent: culprit.conversation };
   // A job that is still there after the turn is a server, and between turns is when people edit.
-  const running = scene.open.filter((call) => couldWrite(call) && hadBegun(call) && !call.job?.outlivedTurn);
+  const running = scene.open.filter((call) => couldWrite(call) && hadBegun(call) && !call.outlivedTurn);
   const suspects = [...running, ...jobs];
   // A command can also leave work behind where no process of its own shows it, as with docker or tmux.
   const ranCommand = scene.spans.some(
@@ -52,7 +52,7 @@ export function blame(scene: Scene, file: string, at: number, isLate: boolean): 
 export function wasAgentAt({ closing, ended }: Scene, time: number): boolean {
   return [closing ?? [], ended]
     .flat()
-    .some(({ start, files, job }) => !files && !job?.outlivedTurn && time >= start - CLOCK_LAG_MS);
+    .some(({ start, files, outlivedTurn }) => !files && !outlivedTurn && time >= start - CLOCK_LAG_MS);
 }
 
 /** The conversation that was at work on a file at that time. An edit of it outweighs another's command. */

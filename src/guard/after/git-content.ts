@@ -2,6 +2,7 @@
  * Tells content that git brought from content that an agent wrote. A commit is no excuse in itself: what an
  * agent commits or stashes against the rules is remembered as forged, and stays so however it comes back.
  */
+import { UNVERIFIED } from '../../audit/merge/record';
 import { remember } from '../../project/collections';
 import { sha256 } from '../../project/hash';
 import { conflictLine } from '../../project/yaml';
@@ -112,6 +113,8 @@ export class GitContent {
   broughtClaim(file: string, text: Text, key: string): boolean {
     const { brought, stashes } = this.#sources;
     const claims = this.claims(file, text);
+    // The merge driver's mark for a child that both sides recorded is in no commit, and claims nothing.
+    if (claims.get(key) === UNVERIFIED) return this.isActive;
     const holds = (version: Text): boolean =>
       version !== null && this.claims(file, version).get(key) === claims.get(key);
     const isNews =

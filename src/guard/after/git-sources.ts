@@ -2,6 +2,12 @@
 import { tryGit } from '../../project/git';
 import { type GitFolders, type GitPosition, movesBetween, objectIds, writtenHereAt } from './git-history';
 
+interface Commit {
+  id: string;
+  parents: string[];
+  datedAt: number;
+}
+
 export interface Sources {
   /** Commits whose content git may have put into the working tree. */
   brought: string[];
@@ -10,8 +16,8 @@ export interface Sources {
   stashes: string[];
   /** Those of `brought` and `stashes` that were not made here during the call, not even as copies. */
   elder: string[];
-  /** Commits whose content an agent chose, each with its parents. */
-  handmade: { id: string; parents: string[] }[];
+  /** Commits whose content an agent chose. */
+  handmade: Commit[];
 }
 
 export interface Activity {
@@ -23,68 +29,85 @@ export interface Activity {
 }
 
 const BY_HAND = /^(commit(?! \(cherry-pick)|am\b)/;
-const REPLAYED = /^(rebase|pull|cherry-pick|revert|commit \(cherry-pick)/;
-const TAKES_CONTENT = /\bgit\b.*\b(checkout|restore|reset|merge|cherry-pick|revert|stash)\b/;
+const REPLAYED = /^(rebase|pull|cherry-pick|revert|commit \(cherry-pick|merge .*Merge made)/;
+const TAKES_CONTENT = /\b(checkout|restore|reset|merge|cherry-pick|revert|stash)\b/;
 const UNDER_WAY = ['MERGE_HEAD', 'CHERRY_PICK_HEAD', 'REBASE_HEAD', 'REVERT_HEAD^'];
 const MOST_COMMITS = 100;
+const MOST_CHECKOUTS = 10;
+/** git dates things to the second. */
+const SECOND_MS = 1000;
 
 export function findSources(root: string, folders: GitFolders, activity: Activity): Sources {
   const { since, now, commands, wasAgentAt } = activity;
   const moves = movesBetween(folders, since, now);
-  const pushed = now.stashes.filter((id) => !since.stashes.includes(id));
-  const popped = since.stashes.filter((id) => !now.stashes.includes(id));
-  const stashed = [...pushed, ...popped, ...(/\bstash\b/.test(commands) ? since.stashes.slice(-5) : [])];
-
-  // `git checkout REF -- FILE` and `git merge --squash REF` leave no trace of REF but in the command.
-  const words = TAKES_CONTENT.test(commands)
-    ? (commands.match(/\w[\w./@{}~^-]*/g) ?? []).slice(0, MOST_COMMITS)
-    : [];
-  const named = /\brevert\b/.test(commands) ? words.flatMap((word) => [word, `${word}^`]) : words;
   const commits = (names: string[]): string[] =>
     objectIds(
       root,
       names.map((name) => `${name}^{commit}`),
     ).filter((id) => id !== undefined);
-  const stashes = commits(stashed.flatMap((id) => [id, `${id}^3`]));
-  const others = commits([...UNDER_WAY, ...named]);
+  const stashes = commits(stashesInPlay(activity).flatMap((id) => [id, `${id}^3`]));
+  const named = commits([...UNDER_WAY, ...revisionsIn(commands)]);
 
-  const tips = [...new Set([...moves.map(({ to }) => to), ...pushed, ...others])];
-  const ancestry = (args: string[]): string[][] => {
-    const listed =
-      tips.length > 0
-        ? tryGit(root, ['rev-list', '--parents', '--ignore-missing', `-${MOST_COMMITS}`, ...args])
-        : '';
-    return (listed?.match(/.+/g) ?? []).map((line) => line.split(' '));
-  };
-  const local = ancestry([
-    ...tips,
-    ...stashes,
-    '--not',
-    '--remotes',
-    'FETCH_HEAD',
-    ...(since.head ? [since.head] : []),
-  ]);
-  const committed = moves.filter(({ action }) => BY_HAND.test(action));
-  // A commit that was pushed at once is no longer among the local ones.
-  const logged = committed.length > 0 ? ancestry(['--no-walk', ...committed.map(({ to }) => to)]) : [];
+  const pushed = now.stashes.filter((id) => !since.stashes.includes(id));
+  const tips = [...moves.map(({ to }) => to), ...pushed, ...named];
+  const known = ['--not', '--remotes', 'FETCH_HEAD', ...(since.head ? [since.head] : [])];
+  // A fetched commit is written here too, but it is dated earlier.
+  const fresh = listCommits(root, tips, known).filter(
+    ({ id, datedAt }) => wasAgentAt(writtenHereAt(folders, id) ?? 0) && wasAgentAt(datedAt + SECOND_MS),
+  );
+  // The reflog also knows a commit that was pushed at once, or given another date.
+  const committed = moves.filter(
+    ({ to, at, action }) => BY_HAND.test(action) && wasAgentAt(writtenHereAt(folders, to) ?? at + SECOND_MS),
+  );
+  const replayed = new Set(moves.filter(({ action }) => REPLAYED.test(action)).map(({ to }) => to));
   const handmade = [
-    ...new Map([...local, ...logged].map(([id = '', ...parents]) => [id, { id, parents }])).values(),
-  ].filter(({ id }) => {
-    const move = moves.find(({ to }) => to === id);
-    const isReplay = move && (REPLAYED.test(move.action) || /^merge .*Merge made/.test(move.action));
-    const madeAt =
-      writtenHereAt(folders, id) ?? (move && committed.includes(move) ? move.at + 999 : undefined);
-    return !isReplay && madeAt !== undefined && wasAgentAt(madeAt);
-  });
+    ...fresh.filter(({ id }) => !replayed.has(id)),
+    ...listCommits(
+      root,
+      committed.map(({ to }) => to),
+      ['--no-walk'],
+    ),
+  ];
 
-  const isHandmade = (id: string): boolean => handmade.some((commit) => commit.id === id);
-  const checkedOut = moves.map(({ to }) => to).filter((id) => !isHandmade(id));
+  const isNoneOf = (others: Commit[]) => (id: string) => !others.some((commit) => commit.id === id);
+  const checkedOut = moves.map(({ to }) => to).filter(isNoneOf(handmade));
   const merged = handmade
     .filter(({ id }) => !stashes.includes(id))
     .flatMap(({ parents }) => parents.slice(1));
-  const brought = [...checkedOut.slice(-20), ...merged, ...others].filter((id) => !isHandmade(id));
-  const isFresh = (id: string): boolean =>
-    local.some(([other]) => other === id) && wasAgentAt(writtenHereAt(folders, id) ?? 0);
-  const elder = [...brought, ...stashes].filter((id) => !isFresh(id));
-  return { brought: [...new Set(brought)], elder, landed: checkedOut.at(-1), stashes, handmade };
+  const brought = [...new Set([...checkedOut.slice(-MOST_CHECKOUTS), ...merged, ...named])].filter(
+    isNoneOf(handmade),
+  );
+  const elder = [...brought, ...stashes].filter(isNoneOf([...fresh, ...handmade]));
+  return { brought, elder, landed: checkedOut.at(-1), stashes, handmade };
+}
+
+function stashesInPlay({ since, now, commands }: Activity): string[] {
+  const isUnmoved = (id: string): boolean => since.stashes.includes(id) && now.stashes.includes(id);
+  // `git stash apply` leaves the list as it was.
+  const applied = /\bstash\b/.test(commands) ? since.stashes.slice(-MOST_CHECKOUTS) : [];
+  return [...[...since.stashes, ...now.stashes].filter((id) => !isUnmoved(id)), ...applied];
+}
+
+/** `git checkout REF -- FILE` and `git merge --squash REF` leave no trace of REF but in the command. */
+function revisionsIn(commands: string): string[] {
+  if (!/\bgit\b/.test(commands) || !TAKES_CONTENT.test(commands)) return [];
+  const words = (commands.match(/\w[\w./@{}~^-]*/g) ?? []).slice(0, MOST_COMMITS);
+  return /\brevert\b/.test(commands) ? words.flatMap((word) => [word, `${word}^`]) : words;
+}
+
+function listCommits(root: string, tips: readonly string[], options: readonly string[]): Commit[] {
+  if (tips.length === 0) return [];
+  const args = [
+    'rev-list',
+    '--timestamp',
+    '--parents',
+    '--ignore-missing',
+    `-${MOST_COMMITS}`,
+    ...new Set(tips),
+    ...options,
+  ];
+  return (tryGit(root, args)?.match(/.+/g) ?? []).map((line) => {
+    const [seconds, id = '', ...parents] = line.split(' ');
+    return { id, parents, datedAt: Number(seconds) * SECOND_MS };
+  });
 }

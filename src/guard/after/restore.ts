@@ -1,5 +1,5 @@
 /** Putting a file back loses nothing: what it held is kept under `.spx/rejected/`. */
-import { cpSync, mkdirSync, realpathSync, renameSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { removeClaim, writeClaim } from '../../project/claims';
 import { uniqueName } from '../../project/hash';
@@ -7,6 +7,7 @@ import { writableLocalPath } from '../../project/local-state';
 import { relativePath } from '../../project/paths';
 import { timestamp } from '../../project/time';
 import { PRIVATE } from '../../scenarios/state/path';
+import { nearestExisting } from '../place';
 import type { Kind, Text } from '../protected';
 import { type Reading, UNREADABLE } from './survey';
 
@@ -26,8 +27,7 @@ export function keepRejected(
   const path = join(root, file);
   const copy = writableLocalPath(root, 'rejected', folder, file);
   if (found.text === UNREADABLE) {
-    mkdirSync(dirname(copy), { recursive: true });
-    renameSync(path, copy);
+    moveTo(copy, path);
   } else if (found.text !== null) {
     cpSync(realpathSync(path), copy);
   }
@@ -37,6 +37,16 @@ export function keepRejected(
 }
 
 export function restore(root: string, kind: Kind, file: string, text: Text): void {
-  if (text === null) removeClaim(root, file);
-  else if (text !== UNREADABLE) writeClaim(root, file, text, kind === 'scenario' ? PRIVATE : undefined);
+  if (text === null) return removeClaim(root, file);
+  if (text === UNREADABLE) return;
+  // A file can stand where one of its folders was.
+  const above = nearestExisting(dirname(join(root, file)));
+  if (!statSync(above).isDirectory())
+    moveTo(writableLocalPath(root, 'rejected', rejectedFolder(), relativePath(root, above)), above);
+  writeClaim(root, file, text, kind === 'scenario' ? PRIVATE : undefined);
+}
+
+function moveTo(target: string, path: string): void {
+  mkdirSync(dirname(target), { recursive: true });
+  renameSync(path, target);
 }

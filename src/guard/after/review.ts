@@ -4,6 +4,7 @@ import { readJournal } from '../../project/claims';
 import type { Config } from '../../project/config/schema';
 import { withLock } from '../../project/lock';
 import { CONFIG_FILE } from '../../project/root';
+import { SCENARIOS_LOCK } from '../../scenarios/state/path';
 import { RECORDS_LOCK } from '../../tree/record-format';
 import { type Call, openCalls } from '../calls';
 import { attempt } from '../rules/attempt';
@@ -28,7 +29,7 @@ export interface Review {
   config: Config;
 }
 
-const LOCKS = ['guard', FEATURES_LOCK, RECORDS_LOCK, 'scenarios'];
+const LOCKS = ['guard', FEATURES_LOCK, RECORDS_LOCK, SCENARIOS_LOCK];
 
 /** `undefined` in a project that does not use spx, where nothing is written. Updates `site.watch`. */
 export async function review(

@@ -32,8 +32,8 @@ export function judgeCommand(
   };
   const at = (path: string): Place[] => [placeOf(root, scope, path) ?? []].flat().filter(isOffLimits);
   const under = (path: string): Place[] => {
-    const folder = relativePath(root, realPath(path));
-    if (!isFolder(path) || !isInside(root, realPath(path))) return [];
+    if (!isFolder(path)) return [];
+    const folder = isInside(realPath(path), root) ? '.' : relativePath(root, realPath(path));
     return Object.keys(loadBaseline(site)?.files ?? {})
       .filter((file) => isWithin(folder, file))
       .flatMap((file) => ({ file, kind: kindOf(scope, file) ?? 'local' }))

@@ -66,7 +66,8 @@ export function uninstallHooks({ root }: Project, hosts: readonly Host[] = HOSTS
   // If an agent's call is what ran this, the guard still has that call to judge.
   const folder = guardFolder(root);
   const isNeeded =
-    hosts.length < HOSTS.length || openCalls({ root, folder, watch: undefined }).some(({ job }) => !job);
+    hosts.length < HOSTS.length ||
+    openCalls({ root, folder, watch: undefined }).some(({ job, outlivedTurn }) => !job && !outlivedTurn);
   if (!isNeeded) rmSync(folder, { recursive: true, force: true });
   return { changed, notes: [] };
 }

@@ -1,4 +1,5 @@
 /** `spx init` and `spx uninstall`, each as a list of parts. */
+import { installMergeDriver, uninstallMergeDriver } from '../../audit/merge/install';
 import type { Project } from '../../project/project';
 import type { SetupResult } from '../../project/setup';
 import { installShim } from '../../scenarios/shim';
@@ -25,13 +26,17 @@ export async function init(
   return runParts([
     () => initTree(project, signal),
     () => installShim(project),
+    () => installMergeDriver(project),
     ...agents.map((host) => () => installHooks(project, host)),
   ]);
 }
 
-/** Takes spx's hooks out, of every host unless some are named. The claims and their evidence stay. */
+/** Takes out the hooks of the named hosts, or else all hooks and the merge driver. The claims and their evidence stay. */
 export function uninstall(project: Project, { agents }: SetupOptions = {}): Promise<SetupResult> {
-  return runParts([() => uninstallHooks(project, agents)]);
+  return runParts([
+    () => uninstallHooks(project, agents),
+    ...(agents ? [] : [() => uninstallMergeDriver(project)]),
+  ]);
 }
 
 async function runParts(parts: readonly Part[]): Promise<SetupResult> {

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { writeAtomic } from '../../project/files';
 import { CALLS, conversationFile, CONVERSATIONS, forgetCall, openCalls, saveCall } from '../calls';
 import { readOwn, type Site } from '../watch';
-import type { Hold } from './hold';
+import { type Hold, NO_HOLD } from './hold';
 import type { RunRequest } from './run-prompt';
 
 /** How a host carries text between hooks and the model. */
@@ -36,7 +36,7 @@ export interface Conversation {
 const DAY_MS = 24 * 60 * 60 * 1000;
 
 export function loadConversation(site: Site, id: string): Conversation | undefined {
-  return readOwn<Conversation>(conversationFile(site, id, 'json'));
+  return readOwn<Conversation>(conversationFile(site, id, 'json'), 'hold');
 }
 
 /** Without `inherited`, its start was missed, and all its calls so far count. */
@@ -46,7 +46,7 @@ export function newConversation(id: string, inherited: string[] | undefined): Co
     startedAt: inherited ? Date.now() : 0,
     turnFrom: 0,
     inherited: inherited ?? [],
-    hold: { returns: 0, released: [] },
+    hold: NO_HOLD,
     heard: 0,
   };
 }
@@ -55,11 +55,13 @@ export function saveConversation(site: Site, conversation: Conversation): void {
   writeAtomic(conversationFile(site, conversation.id, 'json'), JSON.stringify(conversation));
 }
 
-/** A call that has not returned by the end of its turn was refused or cut short. Jobs go on. */
-export function endCalls(site: Site, conversation: string): void {
-  for (const call of openCalls(site).filter((open) => open.conversation === conversation)) {
-    if (call.job?.pids) saveCall(site, { ...call, job: { ...call.job, outlivedTurn: true } });
-    else forgetCall(site, call);
+/** From now on, a change is not held against the calls that this turn left open. */
+export function endTurn(site: Site, conversation: string, withSubagents: boolean): void {
+  for (const call of openCalls(site)) {
+    if (call.conversation !== conversation || call.outlivedTurn || (call.bySubagent && !withSubagents))
+      continue;
+    if (call.job && !call.job.pids) forgetCall(site, call);
+    else saveCall(site, { ...call, outlivedTurn: true });
   }
 }
 

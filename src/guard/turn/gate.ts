@@ -13,7 +13,7 @@ import { changedAt } from '../after/survey';
 import { unlessRefusal } from '../rules/attempt';
 import type { Site } from '../watch';
 import type { Conversation } from './conversation';
-import { rule, type Ruling } from './hold';
+import { NO_HOLD, rule, type Ruling } from './hold';
 import { troubleMarks, troubleOf } from './standing';
 
 export interface Problem {
@@ -74,7 +74,7 @@ export async function judgeTurn(
 /** A new prompt starts the count again, and asks once more for the features that are still to do. */
 export function rearm(conversation: Conversation): void {
   conversation.hold = {
-    returns: 0,
+    ...NO_HOLD,
     released: conversation.hold.released.filter((key) => !key.startsWith(UNFINISHED)),
   };
 }
@@ -130,14 +130,13 @@ async function outdatedPasses(
   });
 }
 
-function unfinished({ features, next }: FeatureListing): Problem[] {
-  // With nothing to take up next, what is left waits for an entry that is blocked.
-  if (next === null) return [];
-  return features
-    .filter(({ status }) => status === 'pending' || status === 'failed')
-    .map(({ id, name, status }) => ({
-      key: UNFINISHED + id,
-      text: `${id} is ${status}: ${name}`,
-      command: 'spx feature next',
-    }));
+function unfinished({ features }: FeatureListing): Problem[] {
+  const pending = features.filter(({ status }) => status === 'pending');
+  // What is left may all be waiting for entries that failed or are blocked.
+  if (pending.every(({ waitsFor }) => waitsFor?.length)) return [];
+  return pending.map(({ id, name }) => ({
+    key: UNFINISHED + id,
+    text: `${id} is pending: ${name}`,
+    command: 'spx feature next',
+  }));
 }

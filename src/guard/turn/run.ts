@@ -200,7 +200,7 @@ export class Run {
   }
 
   #owner(): Ownership | undefined {
-    const owner = readOwn<Ownership>(this.#ownerFile());
+    const owner = readOwn<Ownership>(this.#ownerFile(), 'startedAt');
     return owner && owner.startedAt === this.#state()?.started_at ? owner : undefined;
   }
 

@@ -1,7 +1,7 @@
 /** Where the three kinds of claim stand, for the start of a conversation. Runs no test. */
 import { type FeatureOverview, featureOverview } from '../../features/overview';
 import { SpxError } from '../../project/errors';
-import type { Project } from '../../project/project';
+import { openProject, type Project } from '../../project/project';
 import { type ScenarioOverview, scenarioOverview } from '../../scenarios/overview';
 import type { NodeResult } from '../../tree/result';
 import { status } from '../../tree/status';
@@ -21,6 +21,8 @@ export async function standingOf(project: Project): Promise<Standing> {
     errors.push(error.message);
     return undefined;
   };
+  // The guard goes on with the last config that it could read, but the agent's own commands will not.
+  await openProject(project.root).catch(noted);
   const nodes = (await status(project).catch(noted))?.nodes ?? [];
   const features = await featureOverview(project).catch(noted);
   return { nodes, features, scenarios: scenarioOverview(project), errors };

@@ -26,7 +26,7 @@ export function toolUse(
   const [name, input] = [text(payload.tool_name), fields(payload.tool_input)];
   const action = actionOf(name, input) ?? (name.startsWith('mcp_') ? { does: 'anything' } : undefined);
   const id = text(payload.tool_use_id) || `${name} ${text(input.command) || text(input.file_path)}`;
-  return { id, name, input, action };
+  return { id, name, input, action, bySubagent: payload.agent_id !== undefined };
 }
 
 /** The fields that the hosts agree on. */

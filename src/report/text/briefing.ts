@@ -10,7 +10,7 @@ const SHOWN = 4;
 export function briefingLines(standing: Standing): Line[] {
   const { scenarios, errors } = standing;
   const lines = [
-    ...errors.map((error) => `Cannot be read: ${error}`),
+    ...errors.slice(0, 2).map((error) => `Cannot be read: ${error}`),
     ...treeLines(standing),
     ...featureLines(standing),
     ...(scenarios ? overviewLines(scenarios) : []),

@@ -17,6 +17,8 @@ export const codex = {
 model_provider = "scripted"
 approval_policy = "never"
 sandbox_mode = "workspace-write"
+# Otherwise the sandbox makes an empty /tmp/.git, and can leave it behind.
+sandbox_workspace_write.exclude_slash_tmp = true
 check_for_update_on_startup = false
 allow_login_shell = false
 analytics.enabled = false
