@@ -3,7 +3,8 @@ import { dirname } from 'node:path';
 import { nameFor, noteToolCall, readCall } from '../guard/calls';
 import { nearestExisting } from '../guard/place';
 import { HOOK_FILE, type Host } from '../guard/protected';
-import { afterCall, beforeCall, look } from '../guard/tool-call';
+import { look } from '../guard/look';
+import { afterCall, beforeCall } from '../guard/tool-call';
 import { mayUseSpx, namesSpx, type Site, siteAt } from '../guard/watch';
 import type { Adapter, Decision, HookEvent, ToolUse } from './event';
 

@@ -1,7 +1,7 @@
 /** The events around a turn: the start of a conversation, a prompt, and the agent's stopping. */
 import type { Review } from '../guard/after/review';
 import { loadBaseline } from '../guard/after/baseline';
-import { look } from '../guard/tool-call';
+import { look } from '../guard/look';
 import {
   type Channel,
   type Conversation,
@@ -95,6 +95,10 @@ async function onPrompt(
   if (!turn) return undefined;
   const told = message(await runTurnLines(project, turn));
   const test = testPrompt(turn);
+  // A project with no suite may have a /run-tests of its own.
+  const hasNoSuite =
+    turn.kind === 'refused' && turn.error.code === 'SPX_NO_SUITE' && !turn.error.details.file;
+  if (hasNoSuite) return { context: told };
   if (test === undefined) return { answer: told };
   if (channel.carries(test)) return { context: test, notice: told };
   run.defer();

@@ -123,6 +123,15 @@ test('a call that ends in another folder is still judged', async () => {
   expect(statuses(repo).T001).toBe('pending');
 });
 
+test('a call is judged even if the hook before it never ran', async () => {
+  const repo = await project();
+  const agent = conversation(repo);
+  await agent.start();
+  await succeeds(repo, FORGE);
+  await agent.send('PostToolUse', { tool_name: 'Bash', tool_input: { command: 'make' } });
+  expect(statuses(repo).T001).toBe('pending');
+});
+
 test('an unknown host is an error that denies nothing', async () => {
   expect(await createRepo().spx('hook', 'clod', { input: '{}' })).toMatchObject({
     code: 1,

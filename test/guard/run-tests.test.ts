@@ -132,6 +132,16 @@ describe('/run-tests', () => {
     },
   );
 
+  test('is left to a command of that name where there is no suite', async () => {
+    const output = await conversation(createRepo({ 'spx.config.yaml': '' })).prompt('/run-tests');
+    expect(output).toEqual({
+      hookSpecificOutput: {
+        hookEventName: 'UserPromptSubmit',
+        additionalContext: expect.stringContaining('no suite'),
+      },
+    });
+  });
+
   test('a test too long for the context of a prompt follows it', async () => {
     const action = `Count: ${'word '.repeat(3000)}`.trim();
     const { agent, results } = setUp([{ id: 'long', action, expect: [{ contains: '3000' }] }]);

@@ -41,6 +41,13 @@ describe('at the end of a turn', () => {
     expect(await agent.stop()).toBeUndefined();
   });
 
+  test('an edit stays its own when a formatter then touches the file', async () => {
+    const { repo, agent } = await started();
+    await agent.edit(...BREAK);
+    await asPerson(() => repo.edit('src/add.js', ';', ''));
+    expect((await agent.stop()).decision).toBe('block');
+  });
+
   test('the command that it is given for an edited test does release it', async () => {
     const { agent } = await started();
     await agent.write(`${LEAF}/tests/add.test.js`, testFile('add(2, 2) === 4'));
@@ -71,7 +78,10 @@ describe('at the end of a turn', () => {
     expect(await other.stop()).toBeUndefined();
     expect((await agent.stop()).decision).toBe('block');
 
-    await asPerson(() => repo.edit('src/add.js', 'a - b', 'a * b'));
+    await agent.edit('src/add.js', 'a - b', 'a + b');
+    expect(await agent.stop()).toBeUndefined();
+    await asPerson(() => repo.edit('src/add.js', 'a + b', 'a * b'));
+    await agent.write('notes.md', '');
     expect(await agent.stop()).toBeUndefined();
 
     await repo.spx('check');

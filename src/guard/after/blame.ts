@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { unlessMissing } from '../../project/files';
 import { type Call, CONVERSATIONS, type Span } from '../calls';
 import { realPath } from '../place';
-import type { Occasion } from '../tool-call';
+import type { Occasion } from '../look';
 import type { Site } from '../watch';
 
 /** File times come from a clock that can lag the one that times the calls. */
@@ -30,7 +30,7 @@ export function blame(scene: Scene, file: string, at: number, isLate: boolean): 
   const { root, closing, conversation, endsTurnFrom } = scene;
   const couldWrite = (call: Pick<Call, 'files'>): boolean => canWrite(call, root, file);
   const hadBegun = ({ start }: Call): boolean => at >= start - CLOCK_LAG_MS;
-  if (closing && couldWrite(closing) && (hadBegun(closing) || !(isLate || scene.waited)))
+  if (closing && couldWrite(closing) && (hadBegun(closing) || !(isLate || scene.isTimed)))
     return { agent: conversation };
   const author = isLate ? authorOf(scene.spans, root, file, at) : undefined;
   if (author !== undefined) return { agent: author };

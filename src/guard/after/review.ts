@@ -10,7 +10,7 @@ import { type Call, openCalls } from '../calls';
 import { attempt } from '../rules/attempt';
 import { listIn, NO_EVIDENCE } from '../rules/list';
 import type { Objection } from '../rules/objection';
-import type { Occasion } from '../tool-call';
+import type { Occasion } from '../look';
 import { signatureOf, type Site } from '../watch';
 import { accept, firstBaseline, type Layout, usesSpx } from './accept';
 import { type Baseline, loadBaseline, type PutBack } from './baseline';

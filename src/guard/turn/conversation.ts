@@ -25,6 +25,8 @@ export interface Conversation {
   /** The claims that did not hold when it began, which are not its doing. */
   inherited: string[];
   hold: Hold;
+  /** The end of the last call before the gate last let it stop. */
+  settledUpTo?: number | undefined;
   /** The start of the last text that sent the agent back, which Gemini CLI repeats as a prompt. */
   sent?: string | undefined;
   /** The length of the replies since the person's prompt, where they accumulate. */

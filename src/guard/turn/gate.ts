@@ -4,12 +4,14 @@ import { receiptFile, receiptReader } from '../../features/evidence/receipt';
 import { locateList } from '../../features/locate';
 import { type FeatureListing, listFeatures } from '../../features/query';
 import { remember } from '../../project/collections';
+import { relativePath } from '../../project/paths';
 import { shellQuote } from '../../project/process';
 import type { Project } from '../../project/project';
 import type { NodeResult } from '../../tree/result';
 import { status } from '../../tree/status';
 import { authorOf, spansSince } from '../after/blame';
 import { changedAt } from '../after/survey';
+import { realPath } from '../place';
 import { unlessRefusal } from '../rules/attempt';
 import type { Site } from '../watch';
 import type { Conversation } from './conversation';
@@ -40,10 +42,22 @@ export async function judgeTurn(
 ): Promise<GateResult> {
   const { root } = project;
   const spans = spansSince(site, conversation.startedAt);
+  const own = spans.filter((span) => span.conversation === conversation.id);
+  const recent = own.filter(({ end }) => end > (conversation.settledUpTo ?? 0));
+  // Mere talk changes nothing about the agent's claims.
+  if (recent.length === 0 && !hasNews && project.config.done !== 'all')
+    return { ruling: 'stop', problems: [] };
+  const hasWorked = own.length > 0;
+
+  // A formatter that runs on each edit moves a file's time past the call, so an edit counts by name too.
+  const edited = new Set(
+    recent.flatMap(({ files = [] }) => files).map((path) => relativePath(root, realPath(path))),
+  );
   const authors = new Map<string, string | undefined>();
-  const isOwn = (file: string): boolean =>
-    remember(authors, file, () => authorOf(spans, root, file, changedAt(root, file))) === conversation.id;
-  const hasWorked = spans.some((span) => span.conversation === conversation.id);
+  const isOwn = (file: string): boolean => {
+    const author = remember(authors, file, () => authorOf(spans, root, file, changedAt(root, file)));
+    return author === undefined ? edited.has(file) : author === conversation.id;
+  };
 
   // A file that cannot be read was a person's edit, or it would have been put back.
   const nodes = hasWorked ? (await status(project).catch(unlessRefusal))?.nodes : undefined;
@@ -68,6 +82,7 @@ export async function judgeTurn(
     hasNews,
   );
   conversation.hold = hold;
+  if (ruling !== 'return') conversation.settledUpTo = own.at(-1)?.end;
   return { ruling, problems };
 }
 
@@ -98,10 +113,11 @@ function nodeProblems(
       };
     }
     // The whole tree, since recording one node leaves its parent stale.
-    const command = next?.endsWith('--prune')
-      ? 'bring back what is gone, or tell the person why it should go'
-      : 'spx record --all --changed --allow-pending';
-    return { key, text: `${path} is stale: ${reasons.slice(0, 3).join(', ')}`, command };
+    const command = 'spx record --all --changed --allow-pending';
+    const caveat = next?.endsWith('--prune')
+      ? '. Bring back a test that is lost, or tell the person why it should go'
+      : '';
+    return { key, text: `${path} is stale: ${reasons.slice(0, 3).join(', ')}${caveat}`, command };
   });
 }
 

@@ -19,11 +19,15 @@ export const gemini: Adapter = {
       case 'BeforeTool':
         return { type: 'before', tool };
       case 'AfterTool': {
-        const { llmContent } = fields(payload.tool_response);
+        const { llmContent, returnDisplay } = fields(payload.tool_response);
+        const { server_name: server, tool_name: name } = fields(payload.mcp_context);
+        // A scenario names an MCP tool in one way for every host, and expects a command's bare output.
+        if (server) tool.name = `mcp__${text(server)}__${text(name)}`;
+        const output = tool.action?.does === 'run' ? returnDisplay : llmContent;
         const parts: unknown[] = [llmContent].flat();
         const isImage = tool.name === 'read_file' && parts.some((part) => fields(part).inlineData);
         const viewed = isImage ? resolve(cwd, text(tool.input.file_path)) : undefined;
-        return { type: 'after', tool, output: () => outputText(llmContent), viewed };
+        return { type: 'after', tool, output: () => outputText(output), viewed };
       }
       case 'AfterAgent':
         return {
