@@ -14,6 +14,8 @@ const tree = z.boolean().optional().describe('Cover everything below the targets
 const changed = z.boolean().optional().describe('Reuse each pass whose inputs are unchanged. Much faster');
 const bail = z.boolean().optional().describe('Stop at the first failure');
 
+const NO_PRUNING = '--prune is not yours to use. Restore what is gone, or ask a person to run it.';
+
 export const TREE_TOOLS: Record<string, Tool> = {
   status: defineTool({
     title: 'Show what is proven',
@@ -53,8 +55,11 @@ export const TREE_TOOLS: Record<string, Tool> = {
       changed,
       allow_pending: z.boolean().optional().describe('Record around tests that were never recorded'),
     },
-    run: async ({ allow_pending: allowPending, ...input }, { project, ...run }) =>
-      answer(await record(project, { ...input, ...run, allowPending }), recordLines),
+    async run({ allow_pending: allowPending, ...input }, { project, ...run }) {
+      const result = await record(project, { ...input, ...run, allowPending });
+      const wouldDrop = result.refused.some(({ needs }) => needs === 'prune');
+      return { ok: result.ok, lines: [...recordLines(result), ...(wouldDrop ? [NO_PRUNING] : [])] };
+    },
   }),
   check: defineTool({
     title: 'Check the records',
