@@ -1,7 +1,4 @@
 /** The last run of the scenarios, and whether its passes still speak for the code. */
-import { dateOf } from '../features/evidence/age';
-import { codeReader } from '../features/evidence/code';
-import { LIST_NAMES, locateList } from '../features/locate';
 import { errorCode } from '../project/errors';
 import type { Project } from '../project/project';
 import { scenarioOverview } from '../scenarios/overview';
@@ -9,6 +6,7 @@ import { type ReportedTest, scenarioReport } from '../scenarios/results';
 import { STATE_FILE } from '../scenarios/state/path';
 import { findSuite } from '../scenarios/suite/find';
 import { loadSuite } from '../scenarios/suite/load';
+import { changedAt, lastChange } from './last-change';
 import type { ReportedScenario, ReportedScenarios } from './model';
 
 /** A run's times are cut to the second. */
@@ -20,25 +18,19 @@ export async function scenarioFacts(project: Project): Promise<ReportedScenarios
   const { suite = STATE_FILE, problem } = overview;
   if (problem !== undefined) return { suite, tests: [], problem };
 
-  const { mode, tests, suite_changed } = await scenarioReport(project);
-  const newest = await newestCode(project);
+  const { mode, tests, started_at, suite_changed } = await scenarioReport(project);
+  const newest = await lastChange(project, started_at);
+  const storedAt = changedAt(project.root, STATE_FILE);
   const changeAfter = ({ completed_at }: ReportedTest): string | undefined => {
     if (suite_changed) return `${suite} changed after the run began`;
     const passedAt = Date.parse(completed_at ?? '');
     if (Number.isNaN(passedAt)) return 'the run does not say when it passed';
-    return newest.at >= passedAt + TIME_GRAIN_MS ? `${newest.file} changed after it passed` : undefined;
+    const isLater = newest.at > Math.min(passedAt + TIME_GRAIN_MS, storedAt);
+    return isLater ? `${newest.file} changed after it passed` : undefined;
   };
   const judged = (test: ReportedTest): ReportedScenario =>
     test.status === 'passed' ? { ...test, outdated: changeAfter(test) } : test;
   return { suite, mode, tests: tests.map(judged) };
-}
-
-/** A run keeps no digest of the code, so the files' dates must tell. */
-async function newestCode(project: Project): Promise<{ file: string; at: number }> {
-  const readCode = await codeReader(project, locateList(project) ?? LIST_NAMES[0]);
-  return [...readCode().files.keys()]
-    .map((file) => ({ file, at: dateOf(project.root, file) }))
-    .reduce((a, b) => (b.at > a.at ? b : a), { file: '', at: 0 });
 }
 
 /** The state of a run is not committed, so this is what a fresh clone has. */

@@ -16,7 +16,7 @@ import { STATES } from './states';
 export interface ShardResult extends CheckResult {
   /** Where it was read from, for errors. */
   source: string;
-  shard: ShardStamp & { evidence?: Record<string, Evidence> };
+  shard: Required<ShardStamp>;
 }
 
 export interface MergedResult extends RunResult {
@@ -36,8 +36,9 @@ const shardSchema = v.object({
     commit: v.nullable(v.string()),
     tree: v.string(),
     files: amount,
-    evidence: v.optional(
-      v.record(v.string(), v.object({ state: evidenceState, reason: maybeText, changed: v.optional(texts) })),
+    evidence: v.record(
+      v.string(),
+      v.object({ state: evidenceState, reason: maybeText, changed: v.optional(texts) }),
     ),
   }),
   ok: v.boolean(),
@@ -101,9 +102,8 @@ export function mergeShards(given: readonly ShardResult[]): MergedResult {
   const tests = gatherTests(shards, first.shard);
 
   const testsOf = testsByNode(first.nodes, tests);
-  const doubts = new Map(shards.flatMap(({ shard }) => Object.entries(shard.evidence ?? {})));
-  const evidenceOf = ({ file, outcome }: TestResult): Evidence =>
-    doubts.get(file) ?? { state: outcome === 'passed' ? 'fresh' : 'failing' };
+  const doubts = new Map(shards.flatMap(({ shard }) => Object.entries(shard.evidence)));
+  const evidenceOf = ({ file }: TestResult): Evidence => doubts.get(file) ?? { state: 'fresh' };
   const nodes = withAggregates(
     first.nodes.map(({ path }, position) => {
       const views = shards.map((shard) => shard.nodes[position] as NodeResult);

@@ -12,7 +12,14 @@ const NODE = 'spx/10-cart.capability';
 const TEST = `${NODE}/tests/cart.test.js`;
 const ESM = { 'package.json': { type: 'module' } };
 const list = (...entries) => ({
-  'tests.json': { tests: entries.map((entry, i) => ({ id: `T${i + 1}`, name: `Feature ${i + 1}`, status: 'pending', ...entry })) },
+  'tests.json': {
+    tests: entries.map((entry, i) => ({
+      id: `T${i + 1}`,
+      name: `Feature ${i + 1}`,
+      status: 'pending',
+      ...entry,
+    })),
+  },
 });
 const statuses = (repo) => repo.readJson('tests.json').tests.map(({ status }) => status);
 
@@ -21,11 +28,17 @@ describe('a whole flow', () => {
     const repo = createRepo(list({ verify: { run: 'echo noise; test -f done' } }, {}));
     const { call } = await connect(repo);
     expect((await call('feature_next')).text).toContain('T1 Feature 1');
-    expect(await call('feature_verify', { id: 'T1' })).toMatchObject({ ok: false, isError: false, text: expect.stringContaining('noise') });
+    expect(await call('feature_verify', { id: 'T1' })).toMatchObject({
+      ok: false,
+      isError: false,
+      text: expect.stringContaining('noise'),
+    });
     repo.write({ done: '' });
     expect((await call('feature_verify', { id: 'T1' })).ok).toBe(true);
     await call('feature_mark', { id: 'T2', status: 'blocked', reason: 'needs a key' });
-    expect((await call('feature_add', { name: 'Search', url: '/', steps: [{ expect: 'Tea' }] })).text).toContain('Added T3');
+    expect(
+      (await call('feature_add', { name: 'Search', url: '/', steps: [{ expect: 'Tea' }] })).text,
+    ).toContain('Added T3');
     expect((await call('feature_show', { id: 'T3' })).text).toContain('{"expect":"Tea"}');
     expect((await call('status')).text).toContain('1 of 3 features passed, 1 blocked, 1 pending');
     expect(statuses(repo)).toEqual(['passed', 'blocked', 'pending']);
@@ -43,7 +56,10 @@ describe('a whole flow', () => {
 
     repo.write({ [TEST]: nodeTest(1) });
     expect((await call('why', { targets: [NODE] })).text).toContain('cart.test.js was edited');
-    expect(await call('check')).toMatchObject({ ok: false, text: expect.stringContaining('1 of 2 recorded cases') });
+    expect(await call('check')).toMatchObject({
+      ok: false,
+      text: expect.stringContaining('1 of 2 recorded cases'),
+    });
     const refused = await call('record', { changed: true });
     expect(refused).toMatchObject({ ok: false, text: expect.stringContaining('ask a person') });
     expect((await call('record', { prune: true })).isError).toBe(true);
@@ -73,7 +89,9 @@ describe('a whole flow', () => {
     expect((await call('scenario_validate', { response: '42', id: 'ask' })).text).toContain('PASS ask');
     expect((await call('scenario_validate', { response: 'I am hunter2hunter2' })).text).toContain('I am ***');
     await call('scenario_control', { action: 'skip' });
-    expect((await call('scenario_control', { action: 'status' })).text).toContain('2 passed, 1 failed, 1 skipped');
+    expect((await call('scenario_control', { action: 'status' })).text).toContain(
+      '2 passed, 1 failed, 1 skipped',
+    );
   });
 });
 
@@ -94,7 +112,8 @@ test('nothing that the guard would deny can be asked for', async () => {
     ['test', { targets: ['--prune'] }],
   ];
   repo.commit();
-  for (const [name, input] of attempts) expect([name, input, (await call(name, input)).isError]).toEqual([name, input, true]);
+  for (const [name, input] of attempts)
+    expect([name, input, (await call(name, input)).isError]).toEqual([name, input, true]);
   expect(repo.git('status', '--porcelain')).toBe('');
 });
 
@@ -120,13 +139,18 @@ test.each([
 test('an error names its way out, and the server goes on', async () => {
   const repo = createRepo({ ...list({}), 'spx.config.yaml': 'featurs: {}\n' });
   const { call } = await connect(repo);
-  expect(await call('status')).toMatchObject({ isError: true, text: expect.stringContaining('Did you mean') });
+  expect(await call('status')).toMatchObject({
+    isError: true,
+    text: expect.stringContaining('Did you mean'),
+  });
   repo.remove('spx.config.yaml');
   expect((await call('status')).ok).toBe(true);
 });
 
 describe('a running test is ended', () => {
-  const hangs = nodeTest(`(await import('node:fs')).writeFileSync('pid', String(process.pid)); await new Promise(() => setInterval(() => {}, 1000));`);
+  const hangs = nodeTest(
+    `(await import('node:fs')).writeFileSync('pid', String(process.pid)); await new Promise(() => setInterval(() => {}, 1000));`,
+  );
   test.each([
     ['when its call is cancelled', ({ cancel }) => cancel.abort()],
     ['when the client goes away', ({ client }) => client.close()],
@@ -163,11 +187,13 @@ describe('answers', () => {
   });
 
   test('lose no text to paging, and split no character', () => {
-    const line = fc.tuple(fc.constantFrom('a', '😀', 'é😀'), fc.nat(5000)).map(([unit, times]) => unit.repeat(times));
+    const line = fc
+      .tuple(fc.constantFrom('a', '😀', 'é😀'), fc.nat(5000))
+      .map(([unit, times]) => unit.repeat(times));
     const property = fc.property(fc.array(line, { maxLength: 6 }), (lines) => {
       const pages = new Pages();
       const parts = [pages.first(lines.join('\n'))];
-      for (let cursor; (cursor = /cursor "(.+?)"/.exec(parts.at(-1))?.[1]); ) parts.push(pages.at(cursor));
+      for (let cursor; (cursor = /cursor "(.+?)"/.exec(parts.at(-1))?.[1]);) parts.push(pages.at(cursor));
       expect(parts.every((part) => part.isWellFormed())).toBe(true);
       const joined = parts.map((part) => part.replace(/\n\[Page .*/s, '')).join('');
       expect(joined.replaceAll('\n', '')).toBe(lines.join(''));

@@ -1,4 +1,3 @@
-import { utimesSync } from 'node:fs';
 import { parseXml } from '@rgrove/parse-xml';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { claimsOf } from '../../src/report/verdicts';
@@ -13,7 +12,8 @@ const elements = (parent) => parent.children.filter(({ type }) => type === 'elem
 async function junitOf(repo, ...flags) {
   const { stdout } = await repo.spx('report', '--format', 'junit', ...flags);
   const cases = elements(parseXml(stdout).root).flatMap(elements);
-  const outcome = (testCase) => elements(testCase).find(({ name }) => name !== 'system-out')?.name ?? 'passed';
+  const outcome = (testCase) =>
+    elements(testCase).find(({ name }) => name !== 'system-out')?.name ?? 'passed';
   return Object.fromEntries(cases.map((testCase) => [testCase.attributes.name, outcome(testCase)]));
 }
 
@@ -60,7 +60,9 @@ describe('tests', () => {
     expect(code).toBe(0);
     expect(stdout).toContain('1 of 5 claims proven');
     expect(stdout).toContain('src/outdated.js changed');
-    expect(stdout.match(/^\| \w+(?= \| spx)/gm).join(' ')).toBe('| Broken | Outdated | Outdated | Open | Proven');
+    expect(stdout.match(/^\| \w+(?= \| spx)/gm).join(' ')).toBe(
+      '| Broken | Outdated | Outdated | Open | Proven',
+    );
   });
 
   test('in a fresh clone nothing is proven, in any format', async () => {
@@ -93,10 +95,24 @@ test('a feature is proven only by a receipt for the code as it is', async () => 
   await repo.spx('feature', 'verify', 'old');
   repo.write({ 'app.js': '' });
   await repo.spx('feature', 'verify', 'new', 'bad');
-  expect((await repo.spx('report', '--out', 'spx-report.xml')).stdout).toBe('Wrote spx-report.xml\n1 of 5 claims proven\n');
+  expect((await repo.spx('report', '--out', 'spx-report.xml')).stdout).toBe(
+    'Wrote spx-report.xml\n1 of 5 claims proven\n',
+  );
   expect(repo.read('spx-report.xml')).toContain('<skipped message="Outdated: app.js');
-  expect(await verdictsOf(repo, 'features')).toEqual({ old: 'outdated', new: 'proven', bad: 'broken', said: 'unverified', stuck: 'open' });
-  expect(await junitOf(repo)).toEqual({ old: 'skipped', new: 'passed', bad: 'failure', said: 'skipped', stuck: 'skipped' });
+  expect(await verdictsOf(repo, 'features')).toEqual({
+    old: 'outdated',
+    new: 'proven',
+    bad: 'broken',
+    said: 'unverified',
+    stuck: 'open',
+  });
+  expect(await junitOf(repo)).toEqual({
+    old: 'skipped',
+    new: 'passed',
+    bad: 'failure',
+    said: 'skipped',
+    stuck: 'skipped',
+  });
 });
 
 describe('scenarios', () => {
@@ -121,20 +137,37 @@ describe('scenarios', () => {
       expect(stdout).not.toContain('hunter2');
     }
 
-    const state = repo.readJson('.claude/test-state.json');
-    const setPassedAt = (completed_at) =>
-      repo.write({ '.claude/test-state.json': { ...state, tests: state.tests.with(0, { ...state.tests[0], completed_at }) } });
-    utimesSync(repo.path(SUITE), 0, 0);
-    setPassedAt('2020-01-01T00:00:00Z');
-    expect((await repo.spx('report')).stdout).toContain('| Outdated | login | outdated | app.js changed after it passed |');
-    setPassedAt('2999-01-01T00:00:00Z');
+    repo.write({ 'app.js': 'edited' });
+    expect((await repo.spx('report')).stdout).toContain(
+      '| Outdated | login | outdated | app.js changed after it passed |',
+    );
     repo.edit(SUITE, 'welcome', 'denied');
-    expect(await junitOf(repo)).toMatchObject({ login: 'skipped' });
+    expect((await repo.spx('report')).stdout).toContain('tests.yaml changed after the run began');
+  });
+
+  test('a deleted file outdates a pass, committed or not, unless it went before the run', async () => {
+    const repo = createRepo({
+      [SUITE]: suite.slice(0, 1),
+      'src/a.js': 'a',
+      'lib/b.js': 'b',
+      'lib/c.js': 'c',
+    });
+    repo.commit();
+    repo.remove('src');
+    await repo.spx('scenario', 'run-all');
+    expect(await verdictsOf(repo, 'scenarios')).toEqual({ login: 'proven' });
+    repo.remove('lib/b.js');
+    expect(await verdictsOf(repo, 'scenarios')).toEqual({ login: 'outdated' });
+    repo.commit();
+    expect(await verdictsOf(repo, 'scenarios')).toEqual({ login: 'outdated' });
   });
 
   test('a state file that cannot be read is reported, not taken for no run', async () => {
     const { json } = await createRepo({ '.claude/test-state.json': '{' }).spx('report', '--json');
-    expect(json).toMatchObject({ ok: false, scenarios: { problem: expect.stringContaining('cannot be parsed') } });
+    expect(json).toMatchObject({
+      ok: false,
+      scenarios: { problem: expect.stringContaining('cannot be parsed') },
+    });
   });
 });
 
@@ -159,9 +192,19 @@ describe('any text', () => {
     const long = '<'.repeat(4000);
     const shard = onlyShard(
       paths.map((path) => ({ path, local: 'regressed', reasons: [long] })),
-      paths.map((path) => ({ file: `${path}/a.js`, outcome: 'failed', failures: [{ name: 'a', message: long }] })),
+      paths.map((path) => ({
+        file: `${path}/a.js`,
+        outcome: 'failed',
+        failures: [{ name: 'a', message: long }],
+      })),
     );
-    const { stdout } = await createRepo({ 's.json': shard }).spx('report', '--merge', 's.json', '--format', 'md');
+    const { stdout } = await createRepo({ 's.json': shard }).spx(
+      'report',
+      '--merge',
+      's.json',
+      '--format',
+      'md',
+    );
     expect(stdout).toContain('and 800 more');
     expect(Buffer.byteLength(stdout)).toBeLessThan(2 ** 20 / 3);
   });

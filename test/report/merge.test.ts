@@ -83,12 +83,24 @@ describe('shards of a real tree', () => {
   test.each([
     ['missing', () => [green[0]], 'shard 2/2 is missing'],
     ['repeated', () => [green[0], green[1], green[0]], 'repeats shard 1/2'],
-    ['from another commit', () => [red[0], red[1], stamped(red[2], { commit: green[0].shard.commit })], 'another commit'],
-    ['from another tree', () => [green[0], stamped(green[1], { tree: red[0].shard.tree })], 'other records or test files'],
+    [
+      'from another commit',
+      () => [red[0], red[1], stamped(red[2], { commit: green[0].shard.commit })],
+      'another commit',
+    ],
+    [
+      'from another tree',
+      () => [green[0], stamped(green[1], { tree: red[0].shard.tree })],
+      'other records or test files',
+    ],
     ['of another total', () => [green[0], stamped(green[1], { total: 3 })], 'is one of 3 shards'],
     ['cut short', () => [{ ...green[0], tests: green[0].tests.slice(1) }, green[1]], 'ran 2 of its 3 files'],
     ['a plain check', () => [whole], 'A single run is shard 1/1'],
-    ['an error', () => [green[0], { ok: false, error: { message: 'interrupted' } }], 'did not finish: interrupted'],
+    [
+      'an error',
+      () => [green[0], { ok: false, error: { message: 'interrupted' } }],
+      'did not finish: interrupted',
+    ],
     ['empty', () => [green[0], ''], 'shard-1.json: is empty'],
   ])('fail the merge where one is %s', async (_, shards, message) => {
     const { code, stdout, stderr } = await merge(shards(), '--format', 'md');
@@ -122,7 +134,11 @@ describe('the rules', () => {
 
   test('a file that two shards ran cannot stand in for one that none did', () => {
     const all = onlyShard([{ path: 'n', local: 'recorded' }], filesOf(1));
-    const shards = [1, 2].map((index) => ({ ...all, source: 's', shard: { ...all.shard, index, total: 2, files: 2 } }));
+    const shards = [1, 2].map((index) => ({
+      ...all,
+      source: 's',
+      shard: { ...all.shard, index, total: 2, files: 2 },
+    }));
     expect(() => mergeShards(shards)).toThrow('as another shard did');
   });
 

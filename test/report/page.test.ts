@@ -13,11 +13,18 @@ const mishaps = [];
 
 beforeAll(async () => {
   const executablePath = findBrowser({ root: '.', config: {} });
-  browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'], env: cleanEnv() });
+  browser = await chromium.launch({
+    executablePath,
+    args: ['--disable-gpu', '--disable-quic'],
+    env: cleanEnv(),
+  });
   page = await browser.newPage();
   page.on('pageerror', (error) => mishaps.push(error.message));
   page.on('console', (message) => mishaps.push(message.text()));
-  page.on('request', (request) => /^data:|spx-report\.html$/.test(request.url()) || mishaps.push(request.url()));
+  page.on(
+    'request',
+    (request) => /^data:|spx-report\.html$/.test(request.url()) || mishaps.push(request.url()),
+  );
 });
 afterEach(() => expect(mishaps.splice(0)).toEqual([]));
 afterAll(() => browser.close());
@@ -26,7 +33,8 @@ async function writeReport(repo, ...flags) {
   await repo.spx('report', '--out', 'spx-report.html', ...flags);
   return pathToFileURL(repo.path('spx-report.html')).href;
 }
-const mergedPage = (nodes, tests) => writeReport(createRepo({ 's.json': onlyShard(nodes, tests) }), '--merge', 's.json');
+const mergedPage = (nodes, tests) =>
+  writeReport(createRepo({ 's.json': onlyShard(nodes, tests) }), '--merge', 's.json');
 const rows = () => page.locator('[role=treeitem] > .name').allTextContents();
 const focused = () => page.locator(':focus > .name').textContent();
 async function press(...keys) {
@@ -44,7 +52,11 @@ describe('a small tree', () => {
       ],
       [
         { file: 'shop/cart/cart.test.js' },
-        { file: 'shop/<i>tax/tax.test.js', outcome: 'failed', failures: [{ name: 'rounds', message: HOSTILE }] },
+        {
+          file: 'shop/<i>tax/tax.test.js',
+          outcome: 'failed',
+          failures: [{ name: 'rounds', message: HOSTILE }],
+        },
       ],
     );
   });
@@ -53,7 +65,9 @@ describe('a small tree', () => {
     await page.goto(url);
     expect(await page.textContent('h1')).toBe('1 of 2 claims proven');
     expect(await rows()).toEqual(['shop', 'cart', '<i>tax', 'tax.test.js']);
-    const marks = await page.locator('[role=treeitem] > .mark').evaluateAll((all) => all.map((mark) => mark.ariaLabel));
+    const marks = await page
+      .locator('[role=treeitem] > .mark')
+      .evaluateAll((all) => all.map((mark) => mark.ariaLabel));
     expect(marks).toEqual(['Broken', 'Proven', 'Broken', 'Broken']);
     expect(await page.textContent('.reason')).toContain(SHOWN);
     expect(await page.textContent('pre')).toContain(SHOWN);
@@ -80,7 +94,8 @@ describe('a small tree', () => {
   });
 
   test('follows the colour scheme, and can be switched', async () => {
-    const isDark = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)[0]) < 128);
+    const isDark = () =>
+      page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)[0]) < 128);
     await page.goto(url);
     expect(await isDark()).toBe(false);
     await page.emulateMedia({ colorScheme: 'dark' });
@@ -100,7 +115,12 @@ describe('a small tree', () => {
 test('of 10,000 nodes it draws few, the broken one first, and can reach all', async () => {
   const paths = Array.from({ length: 10_000 }, (_, i) => `node-${i}`);
   const nodes = paths.map((path, i) => ({ path, local: i === 9000 ? 'regressed' : 'passing' }));
-  await page.goto(await mergedPage(nodes, paths.map((path) => ({ file: `${path}/a.js` }))));
+  await page.goto(
+    await mergedPage(
+      nodes,
+      paths.map((path) => ({ file: `${path}/a.js` })),
+    ),
+  );
   expect(await page.textContent('h1')).toBe('9,999 of 10,000 claims proven');
   const first = await rows();
   expect([first[0], first.length]).toEqual(['node-9000', 150]);
@@ -118,7 +138,9 @@ describe('features and scenarios', () => {
   beforeAll(async () => {
     repo = createRepo({
       'tests.json': { tests: [{ id: 'T1', name: HOSTILE, description: 'x'.repeat(300), status: 'pending' }] },
-      'tests/functional/tests.yaml': [{ id: 'greet', action: 'Greet', expect: [{ contains: '<b>hello</b>' }] }],
+      'tests/functional/tests.yaml': [
+        { id: 'greet', action: 'Greet', expect: [{ contains: '<b>hello</b>' }] },
+      ],
     });
     repo.write({ 'screenshots/T1.png': stripes() });
     noteView(repo.dir, sha256(stripes()));
@@ -131,13 +153,22 @@ describe('features and scenarios', () => {
     await page.setViewportSize({ width: 320, height: 640 });
     await page.goto(await writeReport(repo));
     expect(await page.textContent('#features summary')).toContain(SHOWN);
-    expect(await page.getAttribute('#features time', 'datetime')).toBe(repo.readJson('tests.receipts/T1.json').at);
-    expect(await page.locator('dd').allTextContents()).toEqual(['to contain "<b>hello</b>"', expect.stringContaining(SHOWN)]);
+    expect(await page.getAttribute('#features time', 'datetime')).toBe(
+      repo.readJson('tests.receipts/T1.json').at,
+    );
+    expect(await page.locator('dd').allTextContents()).toEqual([
+      'to contain "<b>hello</b>"',
+      expect.stringContaining(SHOWN),
+    ]);
     await page.press('#features summary', 'Enter');
     await page.click('.picture');
-    expect(await page.locator('dialog img').evaluate((image) => image.decode().then(() => image.naturalWidth))).toBe(64);
+    expect(
+      await page.locator('dialog img').evaluate((image) => image.decode().then(() => image.naturalWidth)),
+    ).toBe(64);
     await press('Escape');
-    expect(await page.evaluate(() => [document.documentElement.scrollWidth <= innerWidth, window.hacked])).toEqual([true, undefined]);
+    expect(
+      await page.evaluate(() => [document.documentElement.scrollWidth <= innerWidth, window.hacked]),
+    ).toEqual([true, undefined]);
   });
 
   test('show no picture but the one that the pass rests on, and none from outside the project', async () => {

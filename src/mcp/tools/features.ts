@@ -24,7 +24,9 @@ import { answer, defineTool, type Tool } from '../tool';
 const IMAGE_BYTES = 3_700_000;
 
 /** Lists have integer ids too. */
-const id = z.union([z.string(), z.number()]).transform(String).describe("The feature's id, such as T001");
+const id = z
+  .preprocess((given) => (typeof given === 'number' ? String(given) : given), z.string())
+  .describe("The feature's id, such as T001");
 const url = z.string().optional();
 const steps = z
   .array(z.record(z.string(), z.string()))

@@ -1,4 +1,4 @@
-/** No tool takes an agent's command, or its word for which tools it called. None shows a secret variable. */
+/** No tool takes an agent's command, or its word for which tools it called. */
 import * as z from 'zod';
 import type { Project } from '../../project/project';
 import { controlLines, initLines, statusLines, stepLines } from '../../report/text/scenarios';
