@@ -23,7 +23,7 @@ import {
 const TEST = "require('node:test')('passes', () => {});\n";
 const STORIES_PER_CAPABILITY = 99;
 
-/** Recorded capabilities of 99 stories each, with one story in 500 edited since. */
+/** Capabilities of 99 stories, one in 500 edited since. The records are written directly, as 10,000 runs would take minutes. */
 function treeFiles(nodes: number): Record<string, string> {
   const files: Record<string, string> = {};
   const tests = [{ file: 'a.test.js', passed_at: '2026-01-01T00:00:00Z', blob: blobId(TEST), cases: 1 }];

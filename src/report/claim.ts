@@ -7,7 +7,7 @@ export type Verdict = (typeof VERDICTS)[number];
 export const MEANINGS: Record<Verdict, string> = {
   broken: 'Its check fails',
   outdated: 'Changed since it passed',
-  unverified: 'Claimed, with no evidence here',
+  unverified: 'Claimed, not checked here',
   open: 'Not claimed yet',
   proven: 'Passed on the code as it is',
 };

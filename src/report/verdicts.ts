@@ -71,10 +71,12 @@ function nodeClaim(node: NodeResult, files: Claim[], below: Verdict | undefined)
     return { id, verdict: worse(below, BY_STATE[local]), state: local, reasons, isGroup: true, next };
   const verdict = files.reduce((sum, file) => worse(sum, file.verdict), BY_STATE[local]);
   const decisive = verdict === BY_STATE[local] ? undefined : files.find((file) => file.verdict === verdict);
+  const ownState = local === 'recorded' ? 'fresh' : local;
+  const isBetterThanBelow = verdict === 'proven' && (below ?? verdict) !== verdict;
   return {
     id,
     verdict,
-    state: decisive?.state ?? (local === 'recorded' ? 'fresh' : local),
+    state: decisive?.state ?? (isBetterThanBelow ? 'own tests pass' : ownState),
     reasons: [...(decisive?.reasons ?? []), ...reasons],
     fails: verdict === 'broken' || isBroken({ state: local }),
     next: next ?? (verdict === 'unverified' ? `spx check ${shellQuote(id)}` : undefined),
@@ -128,7 +130,10 @@ function featureClaim(feature: ReportedFeature): Claim {
       waitsFor && `waits for ${waitsFor.join(', ')}`,
     ].filter((text) => text !== undefined),
     fails: verdict === 'broken',
-    next: verdict === 'proven' ? undefined : featureCommand(kind === 'screenshot' ? 'show' : 'verify', id),
+    next:
+      verdict === 'proven'
+        ? undefined
+        : featureCommand(kind === 'screenshot' || verdict === 'open' ? 'show' : 'verify', id),
     at: verifiedAt,
     basis: `${status === 'passed' && evidence !== 'none' ? 'by' : 'needs'} ${CHECKED_BY[kind]}`,
     criteria,

@@ -24,9 +24,9 @@ const list = (...entries) => ({
 const statuses = (repo) => repo.readJson('tests.json').tests.map(({ status }) => status);
 
 describe('a whole flow', () => {
-  test('next feature, verify, status', async () => {
+  test.each(['legacy', 'auto'])('next feature, verify, status, with %s version negotiation', async (mode) => {
     const repo = createRepo(list({ verify: { run: 'echo noise; test -f done' } }, {}));
-    const { call } = await connect(repo);
+    const { call } = await connect(repo, { options: { versionNegotiation: { mode } } });
     expect((await call('feature_next')).text).toContain('T1 Feature 1');
     expect(await call('feature_verify', { id: 'T1' })).toMatchObject({
       ok: false,

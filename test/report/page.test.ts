@@ -48,7 +48,12 @@ describe('a small tree', () => {
       [
         { path: 'shop', local: 'passing' },
         { path: 'shop/cart', local: 'passing' },
-        { path: 'shop/<i>tax', local: 'regressed', reasons: [HOSTILE], next: 'spx test tax' },
+        {
+          path: 'shop/<i>tax',
+          local: 'regressed',
+          reasons: [HOSTILE, 'b', 'c', 'd', 'the fifth'],
+          next: 'spx test tax',
+        },
       ],
       [
         { file: 'shop/cart/cart.test.js' },
@@ -70,8 +75,10 @@ describe('a small tree', () => {
       .evaluateAll((all) => all.map((mark) => mark.ariaLabel));
     expect(marks).toEqual(['Broken', 'Proven', 'Broken', 'Broken']);
     expect(await page.textContent('.reason')).toContain(SHOWN);
-    expect(await page.textContent('pre')).toContain(SHOWN);
+    expect(await page.textContent('main pre')).toContain(SHOWN);
     expect(await page.locator('img, i').count()).toBe(0);
+    await page.click('text=and 2 more');
+    expect(await page.textContent('#tests')).toContain('the fifth');
   });
 
   test('is walked, searched and filtered by keyboard alone', async () => {
@@ -122,15 +129,15 @@ test('of 10,000 nodes it draws few, the broken one first, and can reach all', as
     ),
   );
   expect(await page.textContent('h1')).toBe('9,999 of 10,000 claims proven');
-  const first = await rows();
-  expect([first[0], first.length]).toEqual(['node-9000', 150]);
-  await page.locator('[role=treeitem]').first().focus();
+  expect(await rows()).toEqual(['node-9000', '9,999 more, proven']);
+  await page.click('text=9,999 more');
+  expect(await rows()).toHaveLength(150);
   await press('End', 'ArrowDown');
-  expect(await focused()).toBe('node-149');
+  expect(await focused()).toBe('node-148');
   await page.click('.more button');
-  expect(await focused()).toBe('node-649');
+  expect(await focused()).toBe('node-648');
   await page.fill('input', 'node-9999');
-  expect(await rows()).toEqual(['node-9999']);
+  expect(await rows()).toEqual(['9,999 more, proven', 'node-9999']);
 });
 
 describe('features and scenarios', () => {

@@ -23,6 +23,7 @@ export function reportHtml(report: Report, claims: Claims, root: string | undefi
   };
   const script = `(() => {${readFileSync(builtFile('report-page.cjs'), 'utf8')}\n})();`;
   const policy = `default-src 'none'; img-src data:; style-src '${digest(STYLES)}'; script-src '${digest(script)}'`;
+  // The plain text is for viewers that block scripts. It comes last, so that elsewhere it is never laid out.
   return `<!doctype html>
 <html lang="en">
 <head>
@@ -34,9 +35,9 @@ export function reportHtml(report: Report, claims: Claims, root: string | undefi
 <style>${STYLES}</style>
 </head>
 <body>
-<pre id="plain">${escapeText(reportMarkdown(report, claims))}</pre>
 <script type="application/json" id="data">${JSON.stringify(data, withoutColours).replaceAll('<', '\\u003c')}</script>
 <script>${script}</script>
+<pre id="plain">${escapeText(reportMarkdown(report, claims))}</pre>
 </body>
 </html>
 `;

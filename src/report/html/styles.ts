@@ -23,6 +23,7 @@ body {
   font: 14px/20px system-ui, -apple-system, 'Segoe UI', Roboto, 'Liberation Sans', sans-serif;
 }
 main, #plain { max-width: 1320px; margin: 0 auto; padding: 28px 32px 64px; }
+main ~ #plain { display: none; }
 button, input { font: inherit; color: inherit; }
 button { padding: 0; border: 0; background: none; cursor: pointer; }
 :focus-visible { outline: 2px solid var(--focus); outline-offset: -2px; }
@@ -101,7 +102,7 @@ section > header .share { margin-left: auto; padding-left: 10px; }
 h2 { margin: 0 10px 0 0; font-size: 15px; font-weight: 650; }
 .source { min-width: 0; overflow: hidden; text-overflow: ellipsis; white-space: nowrap; font-size: 13px; }
 [role='tree'] { padding: 6px 0; }
-[role='tree']:empty, .more:empty, .notes:empty, .brief:empty, [open] .brief { display: none; }
+[role='tree']:empty, .more:empty, .notes:empty, [open] .reason.brief { display: none; }
 .row {
   display: grid; grid-template-columns: 12px 16px minmax(0, 1fr) auto; column-gap: 8px; align-items: start;
   padding: 6px 16px 6px calc(12px + min(var(--level, 0), 10) * var(--indent, 20px));
@@ -118,6 +119,7 @@ h2 { margin: 0 10px 0 0; font-size: 15px; font-weight: 650; }
 .facts { font-size: 12px; }
 .notes { grid-column: 3 / -1; display: grid; grid-template-columns: minmax(0, 1fr); gap: 2px; padding-bottom: 2px; }
 .reason { display: block; font-size: 13px; line-height: 18px; }
+.rest { justify-self: start; text-decoration: underline dotted; }
 .command { justify-self: start; padding: 2px 7px; border-radius: 6px; background: var(--wash); overflow-wrap: anywhere; user-select: all; cursor: text; }
 [aria-expanded='false'] .command { display: none; }
 main pre { max-height: 280px; margin-top: 2px; padding: 8px 10px; border-radius: 8px; background: var(--wash); overflow: auto; cursor: text; }
@@ -126,7 +128,7 @@ summary.row { padding-block: 9px; list-style: none; }
 summary::-webkit-details-marker { display: none; }
 summary .facts { display: block; line-height: 18px; }
 summary .aside { align-items: start; }
-.brief { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; }
+.reason.brief { display: -webkit-box; -webkit-box-orient: vertical; -webkit-line-clamp: 2; overflow: hidden; }
 .thumb { width: 68px; height: 38px; border-radius: 5px; object-fit: cover; object-position: top; }
 .thumb + .state { min-width: 72px; text-align: right; }
 .thumb + .state:not(.proven) { text-align: center; }
@@ -159,7 +161,7 @@ const SMALL_SCREENS = `
   .tools { flex-wrap: wrap; gap: 6px; padding: 10px 0; position: static; }
   .tools label { flex: 1 1 220px; }
   .tools input { font-size: 16px; }
-  .meaning, .tools kbd, .row .share .bar, .aside .facts { display: none; }
+  .meaning, .tools kbd, .share .bar, .aside .facts { display: none; }
   nav { margin-left: -8px; flex-basis: 100%; }
   .row { column-gap: 6px; padding-right: 12px; }
   summary .aside { flex-direction: column-reverse; align-items: end; gap: 4px; }

@@ -4,7 +4,7 @@ import type { Picture } from '../data';
 import { button, type Content, element, span } from './dom';
 import { type Filter, matches } from './filter';
 import { Pager } from './pager';
-import { age, command, facts, mark, reasonLines, stateLabel } from './parts';
+import { age, command, facts, mark, stateLabel } from './parts';
 
 const MISMATCH = /^expected (.+?), got (.*)$/s;
 const OPEN_AT_FIRST = 3;
@@ -48,7 +48,7 @@ function entry(claim: Claim, picture: Picture | undefined, isOpen: boolean): HTM
       'name',
       title || id,
       facts(Boolean(title) && title !== id && id, basis, age(at)),
-      span('brief', ...reasonLines(reasons, 1)),
+      reasons.length > 0 && span('brief reason', reasons.join('; ')),
     ),
     span(
       'aside',

@@ -1,6 +1,6 @@
 /** The small pieces that all kinds of claim are drawn with. */
 import { capitalized, type Claim, type Tally, type Verdict, VERDICTS } from '../../claim';
-import { type Content, element, span } from './dom';
+import { button, type Content, element, span } from './dom';
 
 const REASONS_SHOWN = 3;
 const UNITS = [
@@ -54,10 +54,16 @@ export function facts(...parts: Content[]): Content {
   return known.length > 0 && span('facts', ...known.flatMap((part, i) => (i > 0 ? [' · ', part] : part)));
 }
 
-export function reasonLines(reasons: readonly string[], limit: number = REASONS_SHOWN): HTMLElement[] {
-  const hidden = reasons.length - limit;
-  const shown = hidden > 1 ? [...reasons.slice(0, limit), `and ${figure(hidden)} more`] : reasons;
-  return shown.map((reason) => span('reason', reason));
+export function reasonLines(reasons: readonly string[]): HTMLElement[] {
+  const lines = (texts: readonly string[]): HTMLElement[] => texts.map((text) => span('reason', text));
+  const rest = reasons.slice(REASONS_SHOWN);
+  if (rest.length <= 1) return lines(reasons);
+  const reveal = (): void => {
+    more.closest<HTMLElement>('.row')?.focus();
+    more.replaceWith(...lines(rest));
+  };
+  const more = button('reason rest', reveal, `and ${figure(rest.length)} more`);
+  return [...lines(reasons.slice(0, REASONS_SHOWN)), more];
 }
 
 export function command(line: string | undefined): Content {

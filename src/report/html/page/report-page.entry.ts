@@ -121,15 +121,13 @@ document.addEventListener('keydown', (event) => {
 const theme = button('theme', switchTheme);
 theme.title = theme.ariaLabel = 'Switch between light and dark';
 applyFilter();
-document
-  .getElementById('plain')
-  ?.replaceWith(
-    element(
-      'main',
-      {},
-      element('div', { class: 'masthead' }, span('brand', 'spx'), span('project', data.project), theme),
-      element('h1', {}, headline(counts)),
-      element('p', { class: 'origin' }, data.origin),
-      ...body(),
-    ),
-  );
+document.body.prepend(
+  element(
+    'main',
+    {},
+    element('div', { class: 'masthead' }, span('brand', 'spx'), span('project', data.project), theme),
+    element('h1', {}, headline(counts)),
+    element('p', { class: 'origin' }, data.origin),
+    ...body(),
+  ),
+);

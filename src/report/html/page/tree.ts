@@ -1,6 +1,6 @@
 /** The tree of tests: one tab stop, moved through with the arrow keys. */
 import type { Claim } from '../../claim';
-import { type Branch, growTree } from './branches';
+import { type Branch, growTree, isTroubled, levelOf } from './branches';
 import { type Content, element, span } from './dom';
 import { type Filter, isNarrowing, matches } from './filter';
 import { FIRST_ROWS, Pager } from './pager';
@@ -32,7 +32,8 @@ export class TreeView {
     tree.addEventListener('focusin', ({ target }) => this.#makeCurrent(this.#branchAt(target)));
     tree.addEventListener('click', ({ target }) => {
       const branch = this.#branchAt(target);
-      const isOnText = (target as Element).closest('pre, code') !== null || getSelection()?.type === 'Range';
+      const isOnText =
+        (target as Element).closest('pre, code, button') !== null || getSelection()?.type === 'Range';
       if (branch && !isOnText) this.#toggle(branch);
     });
   }
@@ -67,9 +68,13 @@ export class TreeView {
     const chosen = this.#opened.get(branch) ?? this.#openByDefault;
     if (chosen !== undefined) return chosen;
     if (this.#keep(branch.nodes).length === 0) return branch.files.some(({ claim }) => claim.output);
-    const isOnlyTop = this.#tops.length === 1 && branch.level === 1;
-    const isTroubled = branch.worst === 'broken' || branch.worst === 'outdated';
-    return this.#kept !== undefined || this.#all.length <= OPEN_IN_FULL || isOnlyTop || isTroubled;
+    const isOnlyTop = this.#tops.length === 1 && !branch.parent;
+    return (
+      this.#kept !== undefined ||
+      this.#all.length <= OPEN_IN_FULL ||
+      isOnlyTop ||
+      branch.nodes.some(isTroubled)
+    );
   }
 
   #draw(): void {
@@ -119,7 +124,14 @@ export class TreeView {
 
   #onKey(event: KeyboardEvent): void {
     const branch = this.#branchAt(event.target);
-    if (!branch || event.altKey || event.ctrlKey || event.metaKey) return;
+    if (
+      !branch ||
+      event.target instanceof HTMLButtonElement ||
+      event.altKey ||
+      event.ctrlKey ||
+      event.metaKey
+    )
+      return;
     const position = this.#visible.indexOf(branch);
     const [child] = this.#childrenOf(branch);
     const isOpen = this.#pager.rowOf(branch).ariaExpanded === 'true';
@@ -138,9 +150,11 @@ export class TreeView {
   }
 
   #row(branch: Branch): HTMLElement {
-    const { claim, level, worst, counts, nodes, parent } = branch;
+    const { claim, worst, counts, nodes, parent } = branch;
+    const level = levelOf(branch);
     const isFile = parent?.claim.files?.includes(claim) ?? false;
-    const hasState = !claim.isGroup && (claim.verdict !== 'proven' || (!isFile && nodes.length === 0));
+    const isSaidByMark = worst === 'proven' && (isFile || nodes.length > 0);
+    const hasState = !claim.isGroup && !isSaidByMark;
     const row = element(
       'div',
       { role: 'treeitem', class: isFile ? 'row file' : 'row', 'aria-level': String(level), tabindex: '-1' },
