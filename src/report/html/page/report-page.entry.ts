@@ -91,10 +91,8 @@ function switchTheme(): void {
 function body(): Content[] {
   if (sections.length === 0)
     return [element('p', {}, 'There are no tests, features or scenarios here. ', command('spx init'))];
-  const column = (isTests: boolean): Content => {
-    const inside = sections.filter(({ kind }) => (kind === 'tests') === isTests);
-    return inside.length > 0 && element('div', { class: 'column' }, ...inside.map((each) => each.element));
-  };
+  const column = (inside: Section[]): Content =>
+    inside.length > 0 && element('div', { class: 'column' }, ...inside.map((each) => each.element));
   const links = sections.map(({ kind }) => element('a', { href: `#${kind}` }, capitalized(kind)));
   return [
     bar(counts),
@@ -106,7 +104,7 @@ function body(): Content[] {
       matchCount,
       links.length > 1 && element('nav', {}, ...links),
     ),
-    element('div', { class: 'columns' }, column(true), column(false)),
+    element('div', { class: 'columns' }, column(sections.slice(0, 1)), column(sections.slice(1))),
   ];
 }
 
