@@ -1,11 +1,11 @@
 /**
  * Plants seeded faults in a checkout, one at a time, and compares `spx check --changed` with a full run.
  *
- *   npx tsx bench/mutate.mts CHECKOUT [--caught 100] [--seed 1] [--only GLOB] [--related 0] [--shared-workers]
+ *   npx tsx bench/mutate.mts CHECKOUT [--caught 100] [--seed 1] [--only GLOB] [--related 0] [--quick]
  *
  * The checkout must be recorded and passing. Each edit is taken back, and so is the cache, so that every fault
  * meets the same evidence. `--related N` also times `vitest related` on the first N caught faults.
- * `--shared-workers` makes the full run `vitest run --no-isolate`, which runs the same files many times sooner.
+ * `--quick` makes the full run `vitest run --pool=vmThreads`, which runs the same files many times sooner.
  */
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -24,7 +24,7 @@ const { values: options, positionals } = parseArgs({
     seed: { type: 'string', default: '1' },
     only: { type: 'string', default: '**' },
     related: { type: 'string', default: '0' },
-    'shared-workers': { type: 'boolean', default: false },
+    quick: { type: 'boolean', default: false },
   },
 });
 const cwd = resolve(positionals[0] ?? '.');
@@ -33,12 +33,13 @@ const [cache, savedCache] = [join(cwd, '.spx/cache'), join(scratch, 'cache')];
 
 interface Verdict {
   failed: string[];
+  reused: string[];
   ran: number;
   seconds: number;
 }
 
 /** A fault can make a loop endless. Such a fault is passed over, since no run gives a verdict on it in time. */
-const HANG_SECONDS = 40;
+const HANG_SECONDS = 180;
 
 function spxCheck(...flags: string[]): Verdict | undefined {
   const start = performance.now();
@@ -49,11 +50,8 @@ function spxCheck(...flags: string[]): Verdict | undefined {
   const { tests } = JSON.parse(output) as RunResult;
   if (tests.some((test) => test.reason?.includes('timed out'))) return undefined;
   const failed = tests.filter((test) => test.outcome !== 'passed').map((test) => test.file);
-  return {
-    failed,
-    ran: tests.filter((test) => !test.reused).length,
-    seconds: (performance.now() - start) / 1000,
-  };
+  const reused = tests.filter((test) => test.reused).map((test) => test.file);
+  return { failed, reused, ran: tests.length - reused.length, seconds: (performance.now() - start) / 1000 };
 }
 
 function vitest(words: string[], limitSeconds: number): Verdict | undefined {
@@ -75,12 +73,15 @@ function vitest(words: string[], limitSeconds: number): Verdict | undefined {
   });
   if (status !== 0 && status !== 1) return undefined;
   const { testResults } = JSON.parse(readFileSync(report, 'utf8')) as {
-    testResults: { name: string; status: string }[];
+    testResults: { name: string; status: string; assertionResults: { status: string }[] }[];
   };
+  // A file whose worker died is reported as passed, with its cases pending.
   const failed = testResults
-    .filter((file) => file.status === 'failed')
+    .filter(
+      (file) => file.status === 'failed' || file.assertionResults.some((test) => test.status === 'pending'),
+    )
     .map((file) => relative(cwd, file.name));
-  return { failed, ran: testResults.length, seconds: (performance.now() - start) / 1000 };
+  return { failed, reused: [], ran: testResults.length, seconds: (performance.now() - start) / 1000 };
 }
 
 function restoreCache(): void {
@@ -95,15 +96,17 @@ const recorded = new Set(baseline.tests.map((test) => test.file));
 cpSync(cache, savedCache, { recursive: true });
 
 function fullRun(): Verdict | undefined {
-  const verdict = options['shared-workers']
-    ? vitest(['run', '--no-isolate', ...recorded], HANG_SECONDS * 3)
-    : spxCheck();
+  const verdict = options.quick ? vitest(['run', '--pool=vmThreads', ...recorded], HANG_SECONDS) : spxCheck();
   return verdict && { ...verdict, failed: verdict.failed.filter((file) => recorded.has(file)) };
 }
 
-/** Shared workers can fail a file for what another did, so a miss counts only if the file fails on its own too. */
-function failsAlone(file: string): boolean {
-  return spawnSync(process.execPath, [SPX, 'test', file], { cwd, env: ENV }).status !== 0;
+/** The quick pool fails some files that are sound, so its word is checked in the project's own pool. */
+function confirmed(files: string[]): string[] {
+  if (files.length === 0) return [];
+  const { tests } = JSON.parse(
+    execute([process.execPath, SPX, 'test', '--json', ...files], { cwd, exits: [0, 1] }),
+  ) as RunResult;
+  return tests.filter((test) => test.outcome !== 'passed').map((test) => test.file);
 }
 
 const isWanted = picomatch(options.only);
@@ -133,16 +136,16 @@ while (caught.length < Number(options.caught) && planted < Number(options.caught
     const full = changed && fullRun();
     if (!changed || !full) hung++;
     if (!changed || !full) continue;
-    const misses = full.failed.filter((test) => !changed.failed.includes(test) && failsAlone(test));
+    const misses = confirmed(full.failed.filter((test) => changed.reused.includes(test)));
     missed += misses.length;
-    const isCaught = misses.length > 0 || full.failed.some((test) => changed.failed.includes(test));
+    const isCaught = misses.length > 0 || changed.failed.length > 0;
     if (isCaught) caught.push(changed);
     const related =
       isCaught && pairs.length < Number(options.related) ? vitest(['related', file], 900) : undefined;
     if (related) pairs.push({ spx: changed, related });
     const timing = `${changed.ran} run in ${changed.seconds.toFixed(1)} s${related ? `, related ${related.ran} in ${related.seconds.toFixed(1)} s` : ''}`;
     console.log(
-      `${caught.length} ${fault.kind} in ${file}: ${full.failed.length} fail, ${timing}${misses.map((test) => ` MISSED ${test}`).join('')}`,
+      `${caught.length} ${fault.kind} in ${file}: ${changed.failed.length} fail, ${timing}${misses.map((test) => ` MISSED ${test}`).join('')}`,
     );
   } finally {
     writeFileSync(join(cwd, file), original);

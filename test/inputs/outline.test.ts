@@ -2,7 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { outline } from '../../src/inputs/functions/outline';
 
-const SOURCE = `import { helper, idle } from './helper';
+const SOURCE = `import { helper, spare } from './helper';
+import { idle } from './idle';
 import type { Shape } from './shape';
 export const LIMIT = 3;
 export function first(size = 1): Shape { return helper(size); }
@@ -15,7 +16,7 @@ const outlineOf = (text) => outline('module.tsx', text)?.[0].digest;
 test.each([
   ['a changed value', 'return 2', 'return 3'],
   ['a new nested function', '/* body */', 'const inner = () => 1;'],
-  ['one more use of an import that is in use', '/* body */', 'helper();'],
+  ['one more use of a module that is in use', '/* body */', 'spare();'],
   ['a type that names an unused import', '/* body */', 'let a: typeof idle;'],
   ['a property with the name of an unused import', '/* body */', 'console.idle;'],
 ])('%s in a body leaves the outline as it was', (_, before, after) => {

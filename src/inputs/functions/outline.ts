@@ -56,12 +56,13 @@ export function outline(file: string, text: string): Part[] | undefined {
   survey.visit(parsed.program as unknown as SyntaxNode, undefined, survey.top, false);
   if (survey.hasBadRegex) return undefined;
 
-  const imported = parsed.module.staticImports.flatMap(({ entries }) =>
+  const imports = parsed.module.staticImports.map(({ entries }) =>
     entries.map((entry) => entry.localName.value),
   );
   // TypeScript drops an import that nothing uses, so a body can decide whether another module loads at all.
-  const usedImports = imported.filter((name) => survey.users.has(name));
-  const shadowed = imported.filter((name) => survey.bindings.has(name));
+  const droppable = lang === 'jsx' ? [] : imports;
+  const usedImports = droppable.map((names) => names.some((name) => survey.users.has(name)));
+  const shadowed = droppable.flat().filter((name) => survey.bindings.has(name));
   for (const name of shadowed) for (const part of survey.users.get(name) ?? []) survey.pinned.add(part);
 
   const ownText = (part: Part): string => {
