@@ -5,3 +5,4 @@ export * from './tree/index';
 export * as features from './features/index';
 export * as scenarios from './scenarios/index';
 export * from './guard/index';
+export * from './audit/index';

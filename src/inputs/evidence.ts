@@ -8,7 +8,7 @@ import { localPath } from '../project/local-state';
 import { VERSION } from '../project/package';
 import type { Project } from '../project/project';
 import { type Entry, type Group, readEntries } from './cache';
-import { shortDigest } from './file-digests';
+import { shortDigest, statOf } from './file-digests';
 import { describeChange, type Input } from './input';
 import { Snapshot } from './snapshot';
 
@@ -25,6 +25,10 @@ export interface Evidence {
 
 const CHANGED_FILES_SHOWN = 20;
 const FRESH: Evidence = { state: 'fresh' };
+
+function isContent([kind]: Input): boolean {
+  return kind === 'file' || kind === 'code';
+}
 
 export function weakest(all: readonly Evidence[]): Evidence {
   const first = all.reduce((a, b) => (STATES.indexOf(b.state) < STATES.indexOf(a.state) ? b : a), FRESH);
@@ -75,6 +79,7 @@ export class Judge {
   readonly #firstChange = new Map<Group, Input | undefined>();
   readonly #changed = new Map<Group, Input[]>();
   readonly #evidence = new Map<string, Evidence>();
+  readonly #changedAt = new Map<string, number>();
   readonly #holding = new Map<string, Entry | undefined>();
 
   constructor(facts: Facts) {
@@ -135,8 +140,7 @@ export class Judge {
     if (entry.blob !== this.blobOf(file)) return [`${file} changed`];
     if (entry.setup !== this.#facts.setup) return ['Node, spx or its runner config changed'];
     const changed = this.changedInputs(entry);
-    const isDirect = ([kind]: Input): boolean => kind === 'file' || kind === 'code';
-    const ordered = [...changed.filter(isDirect), ...changed.filter((input) => !isDirect(input))];
+    const ordered = [...changed.filter(isContent), ...changed.filter((input) => !isContent(input))];
     return [...new Set(ordered.map((input) => describeChange(input, this.snapshot.current(input))))].slice(
       0,
       limit,
@@ -148,13 +152,19 @@ export class Judge {
     return entry.groups.flatMap((group) => remember(this.#changed, group, () => changedIn(group)));
   }
 
+  /** With no pass to compare with, any file that the last run read may be the cause. The newest are likeliest. */
   #changedFiles(file: string): string[] {
-    const entry = this.#byFile.get(file)?.find(({ outcome }) => outcome === 'passed');
-    if (entry?.blob !== this.blobOf(file)) return entry ? [file] : [];
-    const paths = (entry ? this.changedInputs(entry) : []).flatMap(([kind, subject]) =>
-      this.snapshot.sources(kind, subject),
-    );
-    return [...new Set(paths)].slice(0, CHANGED_FILES_SHOWN);
+    const pass = this.#byFile.get(file)?.find(({ outcome }) => outcome === 'passed');
+    if (pass && pass.blob !== this.blobOf(file)) return [file];
+    const inputs = pass
+      ? this.changedInputs(pass)
+      : (this.lastRun(file)?.groups.flat().filter(isContent) ?? []);
+    const paths = new Set(inputs.flatMap(([kind, subject]) => this.snapshot.sources(kind, subject)));
+    if (pass) return [...paths].slice(0, CHANGED_FILES_SHOWN);
+    const own = [file, ...paths].filter((path) => !/^\/|node_modules\//.test(path));
+    const changedAt = (path: string): number =>
+      remember(this.#changedAt, path, () => statOf(this.snapshot.listing.absolute(path))?.ctimeMs ?? 0);
+    return own.sort((a, b) => changedAt(b) - changedAt(a)).slice(0, CHANGED_FILES_SHOWN);
   }
 
   #newestHolding(file: string): Entry | undefined {

@@ -65,7 +65,9 @@ function nextCommand(node: TreeNode, { local, reasons, evidence }: NodeResult): 
   const target = shellQuote(node.path);
   if (local === 'recorded') return `spx check ${target} --changed`;
   const record = `spx record ${target}${node.children.length > 0 ? ' --tree' : ''}`;
-  if (reasons.some((reason) => / (is gone|vanished)$/.test(reason))) return `${record} --prune`;
+  const amount = (ending: string): number => reasons.filter((reason) => reason.endsWith(ending)).length;
+  // A child that vanished while another appeared was probably renamed, which drops nothing.
+  if (amount(' is gone') > 0 || amount(' vanished') > amount(' appeared')) return `${record} --prune`;
   if (local === 'regressed') return `spx test ${target}`;
   return local === 'unknown' && node.children.length === 0 ? undefined : record;
 }
