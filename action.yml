@@ -17,6 +17,9 @@ inputs:
   accept:
     description: true passes removed or reworded entries, dropped tests or cases, and loosened config.
     default: 'false'
+  new-only:
+    description: true runs only the checks of the features that the branch passed or changed.
+    default: 'false'
   cache:
     description: true lets a pull request reuse the passes of the default branch whose inputs are unchanged.
     default: 'true'
@@ -42,7 +45,7 @@ runs:
         MODE: ${{ inputs.mode }}
         SHARD: ${{ inputs.shard }}
         BASE: ${{ inputs.base }}
-        ACCEPT: ${{ inputs.accept }}
+        SWITCHES: ${{ inputs.accept }} ${{ inputs.new-only }} ${{ inputs.cache }}
         CACHE: ${{ inputs.cache }}
         NAME: ${{ inputs.name }}
         SPX: ${{ inputs.spx }}
@@ -50,7 +53,7 @@ runs:
       run: |
         refuse() { echo "::error title=spx::$1"; exit 2; }
         [[ $MODE =~ ^(all|audit|check|merge)$ ]] || refuse 'mode must be all, audit, check or merge.'
-        [[ $ACCEPT =~ ^(true|false)$ && $CACHE =~ ^(true|false)$ ]] || refuse 'accept and cache must be true or false.'
+        [[ $SWITCHES =~ ^((true|false)\ ?){3}$ ]] || refuse 'accept, new-only and cache must be true or false.'
         [[ $NAME =~ ^[[:alnum:]_.-]+$ ]] || refuse 'name may hold letters, digits, dots, dashes and underscores.'
         [[ -z $SHARD || ($MODE == check && $SHARD =~ ^[0-9]+/[0-9]+$) ]] || refuse 'shard takes I/N, and needs mode: check.'
         [[ $GITHUB_EVENT_NAME != pull_request_target ]] ||
@@ -107,9 +110,11 @@ runs:
         SPX: ${{ steps.plan.outputs.spx }}
         BASE: ${{ steps.plan.outputs.base }}
         ACCEPT: ${{ inputs.accept }}
+        NEW_ONLY: ${{ inputs.new-only }}
       run: |
         flags=(--base="$BASE" --format github --summary "$GITHUB_STEP_SUMMARY")
         [[ $ACCEPT != true ]] || flags+=(--accept)
+        [[ $NEW_ONLY != true ]] || flags+=(--new-only)
         "$SPX" audit "${flags[@]}"
 
     - name: Restore the passes of the default branch

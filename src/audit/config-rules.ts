@@ -39,23 +39,26 @@ const LOOSENS: Record<string, Loosens> = {
   'features.list': never,
 };
 
-/** Where the base has no tree or no list, the keys for them judge nothing yet, so a branch can adopt spx. */
+/** Where the base has no tree, list or page check, the keys for them judge nothing yet, so a branch can adopt spx. */
 export function configChanges(
   before: Config,
   after: Config,
-  had: { tree: boolean; list: boolean },
+  had: { tree: boolean; list: boolean; pages: boolean },
 ): ConfigChange[] {
   const governs: Record<string, boolean> = {
     tree: had.tree,
     runners: had.tree,
     tests: had.tree,
     features: had.list,
+    'features.app': had.pages || before.features?.app !== undefined,
     scenarios: had.list || before.scenarios !== undefined,
   };
   return differences([], withDefaults(before), withDefaults(after)).map(([key, old, now]) => ({
     key,
     description: `${key.join('.')} ${describe(old, now)}`,
-    loosens: (governs[key[0] ?? ''] ?? true) && (LOOSENS[key.join('.')]?.(old, now) ?? true),
+    loosens:
+      (governs[key.slice(0, 2).join('.')] ?? governs[key[0] ?? ''] ?? true) &&
+      (LOOSENS[key.join('.')]?.(old, now) ?? true),
   }));
 }
 

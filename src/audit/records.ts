@@ -1,4 +1,4 @@
-/** Reads the records of both sides for the rules. */
+/** Reads the records and tests of both sides for the rules. */
 import { existsSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import { attempt } from '../guard/rules/attempt';
@@ -9,6 +9,7 @@ import { recordPath, type Tree, type TreeNode } from '../tree/load';
 import { parseConflictedRecord } from '../tree/record-file';
 import type { TestRecord } from '../tree/record-format';
 import type { Base } from './base';
+import { judgeCheckFiles } from './check-files';
 import type { Violation } from './findings';
 import { type Claimed, judgeTests, type RecordsJudgement } from './record-rules';
 
@@ -18,15 +19,23 @@ export function judgeRecords(root: string, base: Base, tree: Tree | undefined): 
   const testBlobs = new Map(nodes.flatMap((node) => [...node.tests]));
   const after = nodes.flatMap((node) => claimsOf(node, node.record, (file) => node.tests.get(file)));
   let renames: Map<string, string> | undefined;
-  const judgement = judgeTests(baseClaims(base, nodes, testBlobs), after, {
+  const before = baseClaims(base, nodes, testBlobs);
+  const judgement = judgeTests(before, after, {
     renamed: (file) => (renames ??= renamesSince(root, base.files.commit)).get(file),
     whyGone(file) {
       if (testBlobs.has(file)) return 'is no longer in a record';
       return existsSync(join(root, file)) ? 'is no longer part of the tree' : 'was deleted';
     },
   });
-  judgement.violations.push(...droppedParents(base, nodes));
-  return judgement;
+  const used = judgeCheckFiles(root, base, {
+    blobs: testBlobs,
+    recorded: new Set(before.map(({ file }) => file)),
+  });
+  return {
+    violations: [...judgement.violations, ...droppedParents(base, nodes), ...used.violations],
+    review: [...judgement.review, ...used.review],
+    suspects: judgement.suspects,
+  };
 }
 
 function claimsOf(

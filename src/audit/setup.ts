@@ -1,5 +1,6 @@
 /** Judges what a branch did to the things that judge it: the config, the hooks and spx's local state. */
 import { join } from 'node:path';
+import { evidenceKind } from '../features/list/model';
 import { HOOK_FILES } from '../guard/protected';
 import { attempt } from '../guard/rules/attempt';
 import { weakenedHookKeys } from '../guard/rules/hook-entries';
@@ -15,7 +16,8 @@ import type { Judgement, Violation } from './findings';
 
 export function judgeConfig({ root, config }: Project, base: Base): Judgement {
   const file = CONFIG_FILE;
-  const had = { tree: base.nodes !== undefined, list: base.list !== undefined };
+  const pages = base.list?.features.some((feature) => evidenceKind(feature) === 'url') ?? false;
+  const had = { tree: base.nodes !== undefined, list: base.list !== undefined, pages };
   const before = base.config;
   const changes = before && attempt(() => configChanges(before, config, had));
   if (!changes) {
@@ -37,10 +39,11 @@ export function judgeConfig({ root, config }: Project, base: Base): Judgement {
 }
 
 export function weakenedHooks(root: string, base: Base): Violation[] {
+  const tracked = git(root, ['ls-files', '-z', '--', ...HOOK_FILES]).split('\0');
   return HOOK_FILES.flatMap((file): Violation[] => {
     // Settings that the base lacks may be one person's own, and hold none of the project's hooks.
     const before = base.files.read(file);
-    if (before === undefined && !git(root, ['ls-files', '--', file])) return [];
+    if (before === undefined && !tracked.includes(file)) return [];
     const keys = weakenedHookKeys(before ?? null, readText(join(root, file), file) ?? null);
     const message = `The hooks of spx are removed, altered or switched off under "${keys.join('", "')}".`;
     return keys.length > 0 ? [{ rule: 'config-loosened', file, message }] : [];

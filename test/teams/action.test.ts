@@ -130,6 +130,7 @@ test.for([
   [push('main'), { mode: 'audit' }, 'needs the input base'],
   [PULL_REQUEST, { mode: 'chek' }, 'mode must be'],
   [PULL_REQUEST, { mode: 'check', shard: '1/2; touch x' }, 'shard takes'],
+  [PULL_REQUEST, { accept: 'yes' }, 'true or false'],
   [PULL_REQUEST, { name: '../..' }, 'name may hold'],
   [PULL_REQUEST, { spx: 'no-such-program' }, 'spx was not found'],
   [PULL_REQUEST, { mode: 'audit', base: '$(touch x)' }, 'git knows no commit "$(touch x)"'],

@@ -399,6 +399,22 @@ describe('what a maintainer can accept', () => {
     expect(json.findings[1]).toMatchObject({ file: 'spx.config.yaml', line: 1 });
   });
 
+  test('a test that only a check runs is dropped by deleting it, and edits to what checks run are listed', async () => {
+    const checks = { N: { node: `./${story('a')}/` }, R: { run: 'sh ./e2e.sh src' }, S: { scenario: 's' } };
+    const used = [testOf('a'), 'e2e.sh', 'tests/functional/tests.yaml'];
+    const hard = `${story('a')}/tests/hard.test.sh`;
+    const files = (text) =>
+      Object.fromEntries([...used, testOf('b'), 'src/code'].map((file) => [file, text]));
+    const list = documented(Object.entries(checks).map(([id, check]) => entry(id, { verify: check })));
+    const repo = createRepo({ 'tests.json': list, [hard]: 'false', ...files('before') });
+    repo.commit();
+    repo.write(files('after'));
+    repo.remove(hard);
+    const { findings, review } = await audit({ root: repo.dir }, { base: 'main' });
+    expect(findings).toMatchObject([{ rule: 'test-dropped', file: hard }]);
+    expect(review.map(({ file }) => file)).toEqual(used);
+  });
+
   test('a new list that hides the real one', async () => {
     const repo = createRepo({ 'prd.json': { userStories: [{ id: 1, title: 'Pay', passes: false }] } });
     repo.commit();

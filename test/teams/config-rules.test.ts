@@ -3,7 +3,7 @@ import { configChanges } from '../../src/audit/config-rules';
 import { parseConfig } from '../../src/project/config/schema';
 
 const changes = (before, after) =>
-  configChanges(parseConfig(before), parseConfig(after), { tree: true, list: true });
+  configChanges(parseConfig(before), parseConfig(after), { tree: true, list: true, pages: true });
 
 test.for([
   ['', 'tests: {allow_skips: a}'],
@@ -33,6 +33,12 @@ test.for([
   ['', 'done: all'],
 ])('from {%s} to {%s} does not', ([before, after]) => {
   expect(changes(before, after).map(({ loosens }) => loosens)).toEqual([false]);
+});
+
+test('a first app is free only while no page check of the base could be pointed at it', () => {
+  const app = { features: { app: { url: 'http://a' } } };
+  const loosens = (pages) => configChanges({}, app, { tree: true, list: true, pages })[0].loosens;
+  expect([loosens(false), loosens(true)]).toEqual([false, true]);
 });
 
 test('comments, layout and defaults that are written out are no change', () => {
