@@ -6,3 +6,4 @@ export * as features from './features/index';
 export * as scenarios from './scenarios/index';
 export * from './guard/index';
 export * from './audit/index';
+export * as reports from './report/index';

@@ -96,10 +96,10 @@ test('a feature is proven only by a receipt for the code as it is', async () => 
   await repo.spx('feature', 'verify', 'old');
   repo.write({ 'app.js': '' });
   await repo.spx('feature', 'verify', 'new', 'bad');
-  expect((await repo.spx('report', '--out', 'spx-report.xml')).stdout).toBe(
-    'Wrote spx-report.xml\n1 of 5 claims proven\n',
+  expect((await repo.spx('report', '--out', 'junit.xml')).stdout).toBe(
+    'Wrote junit.xml\n1 of 5 claims proven\n',
   );
-  expect(repo.read('spx-report.xml')).toContain('<skipped message="Outdated: app.js');
+  expect(repo.read('junit.xml')).toContain('<skipped message="Outdated: app.js');
   expect(await verdictsOf(repo, 'features')).toEqual({
     old: 'outdated',
     new: 'proven',

@@ -1,7 +1,9 @@
-import { statSync } from 'node:fs';
+import { realpathSync, statSync } from 'node:fs';
 import { basename, extname, resolve } from 'node:path';
+import { noteOutput } from '../../features/evidence/outputs';
 import { usageError } from '../../project/errors';
 import { writeAtomic } from '../../project/files';
+import { isInside, relativePath } from '../../project/paths';
 import { openProject } from '../../project/project';
 import { findRoot } from '../../project/root';
 import { headline } from '../../report/claim';
@@ -54,7 +56,7 @@ export const command = defineCommand({
 
     if (out !== undefined) {
       const chosen = format ?? BY_EXTENSION[extname(out).toLowerCase()] ?? 'md';
-      save(resolve(cwd, out), out, await renderReport(report, chosen, { root }));
+      save(root, resolve(cwd, out), out, await renderReport(report, chosen, { root }));
       return { ...reply, text: () => [`Wrote ${out}`, ...findings()] };
     }
     if (json || (merged && !format)) return { ...reply, text: findings };
@@ -63,7 +65,7 @@ export const command = defineCommand({
   },
 });
 
-function save(path: string, shownAs: string, document: string): void {
+function save(root: string, path: string, shownAs: string, document: string): void {
   // Replacing a device or a pipe, such as /dev/stdout, would destroy it.
   if (statSync(path, { throwIfNoEntry: false })?.isFile() === false)
     throw usageError(
@@ -71,4 +73,6 @@ function save(path: string, shownAs: string, document: string): void {
       'Name a file, or leave --out out to print the report.',
     );
   writeAtomic(path, document);
+  const written = realpathSync.native(path);
+  if (isInside(root, written)) noteOutput(root, relativePath(root, written), document);
 }

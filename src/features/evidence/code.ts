@@ -8,6 +8,7 @@ import { localPath, writableLocalPath } from '../../project/local-state';
 import type { Project } from '../../project/project';
 import { besideListOrAtRoot, PROGRESS_LOG, receiptsFolder, SCREENSHOTS } from '../locate';
 import { collectFiles, type FileIds, TOOL_FOLDERS } from './code-files';
+import { dropOutputs } from './outputs';
 
 export interface Code {
   /** Worked out on first use: loading the hash function is a fair part of a quick command's time. */
@@ -48,6 +49,7 @@ export async function codeReader({ root, config }: Project, listFile: string): P
     collectFiles(root, '.', wanted, files);
     // A generated app is often ignored by the repository that generates it.
     if (!sawListFolder && !listFolder.startsWith('..')) collectFiles(root, listFolder, wanted, files);
+    dropOutputs(root, files);
     let digest: string | undefined;
     return {
       files,

@@ -1,4 +1,3 @@
-/// <reference lib="dom" />
 export type Content = Node | string | false | undefined;
 
 /** The only way in which the page makes elements. A string becomes a text node, never markup. */
