@@ -1,7 +1,8 @@
-/** `next` and `list`. Unless a row says otherwise, a third of the entries have passed and have receipts to judge. */
-import { appendFileSync, rmSync } from 'node:fs';
+/** The feature commands. Unless a row says otherwise, a third of the entries have passed and have receipts to judge. */
+import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
+import { listFeatures, nextFeature, verifyFeatures } from '../../src/features';
 import { codeReader, rememberCode } from '../../src/features/evidence/code';
 import { formatReceipt, receiptFile } from '../../src/features/evidence/receipt';
 import { criteriaDigest } from '../../src/features/list/criteria';
@@ -9,6 +10,7 @@ import { writeAtomic } from '../../src/project/files';
 import {
   bareNode,
   commitAll,
+  type Contender,
   execute,
   race,
   type Row,
@@ -17,10 +19,11 @@ import {
   spx,
   type Suite,
 } from '../support/measure.mts';
+import { besideBareNode, tenfold } from '../support/rows.mts';
 
 const SOURCE_FILES = 300;
 
-async function projectWith(size: number, passes: number = size / 3): Promise<string> {
+async function projectWith(size: number, passes: number = Math.floor(size / 3)): Promise<string> {
   const tests = Array.from({ length: size }, (_, i) => ({
     id: `T${String(i + 1).padStart(3, '0')}`,
     name: `Feature ${i + 1} works from the first click to the last`,
@@ -64,7 +67,7 @@ async function projectWith(size: number, passes: number = size / 3): Promise<str
   return root;
 }
 
-export const suite: Suite = async () => {
+async function reading(): Promise<Row[]> {
   const [small, edited, large] = [await projectWith(300), await projectWith(300), await projectWith(3000)];
   const [untouched, finished, cloned] = [
     await projectWith(300, 0),
@@ -115,4 +118,49 @@ export const suite: Suite = async () => {
     scaled('feature next, 3,000 entries', ms.nextLarge, ms.next),
     scaled('feature list, 3,000 entries', ms.listLarge, ms.list),
   ];
-};
+}
+
+/** Gives a function that puts a project without receipts back as it is now. */
+function restorer(root: string): () => void {
+  const list = readFileSync(join(root, 'tests.json'));
+  return () => {
+    writeFileSync(join(root, 'tests.json'), list);
+    for (const name of ['tests.receipts', 'claude-progress.txt', 'new.json'])
+      rmSync(join(root, name), { recursive: true, force: true });
+  };
+}
+
+/** The other commands, and the library's calls in a process that has started already. */
+async function others(): Promise<Row[]> {
+  const cwd = await projectWith(300, 0);
+  const [project, prepare] = [{ root: cwd, config: {} }, restorer(cwd)];
+  const commands = [
+    ['init', 'tests.json', '--list', 'new.json'],
+    ['add', 'One more'],
+    ['show', 'T150'],
+    ['verify', 'T150'],
+    ['fail', 'T150'],
+    ['block', 'T150', '--reason', 'No key'],
+  ].map((args) => [`feature ${args[0]}, 300 entries`, { ...spx(['feature', ...args], { cwd }), prepare }]);
+  return besideBareNode({
+    ...Object.fromEntries(commands),
+    'library listFeatures, 300 entries': { run: () => listFeatures(project), prepare },
+    'library nextFeature, 300 entries': { run: () => nextFeature(project), prepare },
+    'library verifyFeatures, one of 300 entries': {
+      run: () => verifyFeatures(project, { ids: ['T150'] }),
+      prepare,
+    },
+  });
+}
+
+/** Every entry goes from pending to passed, which is the most that there is to store. */
+async function verifyAll(size: number): Promise<Contender> {
+  const cwd = await projectWith(size, 0);
+  return { ...spx(['feature', 'verify', '--all'], { cwd }), prepare: restorer(cwd) };
+}
+
+export const suite: Suite = async () => [
+  ...(await reading()),
+  ...(await others()),
+  ...(await tenfold('feature verify --all', 'entries', [10, 30, 300, 3000], verifyAll)),
+];

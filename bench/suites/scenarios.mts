@@ -1,17 +1,16 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { validateScenario } from '../../src/scenarios/step';
+import { initScenarios, nextScenario, scenarioReport, validateScenario } from '../../src/scenarios';
 import {
   bareNode,
   type Contender,
-  execute,
   race,
   type Row,
   scratchProject,
-  SPX,
   spx,
   type Suite,
 } from '../support/measure.mts';
+import { besideBareNode, tenfold } from '../support/rows.mts';
 
 const SUITE = 'tests/functional/tests.yaml';
 const RESPONSE = `Created the record. ID: rec-42\n${'It is stored with its tags and can be searched for. '.repeat(6)}`;
@@ -34,36 +33,44 @@ ${i % 10 === 0 ? '' : `    depends_on: record_${i - 1}\n`}`,
   return `tests:\n${tests.join('')}`;
 }
 
-/** A run of action tests, put back to its middle before each step that is timed. */
-async function halfwayRun(size: number): Promise<{ next: Contender; validate: Contender; bytes: number }> {
+interface HalfwayRun {
+  project: { root: string; config: object };
+  bytes: number;
+  /** Puts the run back to its middle. */
+  prepare: () => void;
+  command: (...args: string[]) => Contender;
+}
+
+async function halfwayRun(size: number): Promise<HalfwayRun> {
   const text = suiteText(
     size,
     (i) => `action: Create record ${i}${i % 10 === 0 ? '' : ` under \${id_${i - 1}}`}`,
   );
   const cwd = scratchProject({ [SUITE]: text });
   const project = { root: cwd, config: {} };
-  execute([process.execPath, SPX, 'scenario', 'init'], { cwd });
+  await initScenarios(project);
   for (let i = 0; i < size / 2 + 1; i++) await validateScenario(project, { response: RESPONSE });
   const path = join(cwd, '.claude/test-state.json');
   const state = readFileSync(path);
-  const step = (...args: string[]): Contender => ({
-    ...spx(['scenario', ...args], { cwd }),
-    prepare: () => writeFileSync(path, state),
-  });
-  return { next: step('next'), validate: step('validate', RESPONSE), bytes: text.length };
+  const prepare = (): void => writeFileSync(path, state);
+  const command = (...args: string[]): Contender => ({ ...spx(['scenario', ...args], { cwd }), prepare });
+  return { project, bytes: text.length, prepare, command };
 }
 
-async function steps(): Promise<Row[]> {
-  const [small, large] = [await halfwayRun(100), await halfwayRun(1000)];
+async function steps(small: HalfwayRun, large: HalfwayRun): Promise<Row[]> {
   const rows: Row[] = [];
-  for (const name of ['next', 'validate'] as const) {
-    const ms = await race({ bare: bareNode, small: small[name], large: large[name] }, 21);
+  for (const args of [['next'], ['validate', RESPONSE]]) {
+    const ms = await race(
+      { bare: bareNode, small: small.command(...args), large: large.command(...args) },
+      21,
+    );
+    const work = `scenario ${args[0]}`;
     rows.push(
-      { work: `${name}, 100 tests`, ms: ms.small, against: 'node -e 0', againstMs: ms.bare, target: 2 },
+      { work: `${work}, 100 tests`, ms: ms.small, against: 'node -e 0', againstMs: ms.bare, target: 2 },
       {
-        work: `${name}, 1,000 tests`,
+        work: `${work}, 1,000 tests`,
         ms: ms.large,
-        against: `${name}, 100 tests`,
+        against: '100 tests',
         againstMs: ms.small,
         target: large.bytes / small.bytes,
       },
@@ -72,18 +79,33 @@ async function steps(): Promise<Row[]> {
   return rows;
 }
 
-async function wholeRun(size: number): Promise<Row> {
-  const command = 'echo Created ID: rec-42';
-  const cwd = scratchProject({ [SUITE]: suiteText(size, () => `run: '${command}'`) });
-  const spawnOnly = `for (let i = 0; i < ${size}; i++) child_process.execSync('${command}')`;
-  const ms = await race(
-    {
-      spx: spx(['scenario', 'run-all'], { cwd }),
-      bare: { run: () => execute([process.execPath, '-e', spawnOnly], { cwd }) },
+/** The other commands, and the library's calls in a process that has started already. */
+function others({ project, prepare, command }: HalfwayRun): Promise<Row[]> {
+  const commands = ['skip', 'status', 'vars', 'report', 'pause', 'resume', 'abort', 'reset', 'lint'];
+  const call = (run: () => unknown): Contender => ({ run, prepare });
+  return besideBareNode({
+    ...Object.fromEntries(commands.map((name) => [`scenario ${name}, 100 tests`, command(name)])),
+    'scenario init, 100 tests, not read before': {
+      ...command('init', '--reset'),
+      prepare: () => rmSync(join(project.root, '.spx'), { recursive: true, force: true }),
     },
-    3,
-  );
-  return { work: `run-all, ${size} commands`, ms: ms.spx, against: 'only starting them', againstMs: ms.bare };
+    'library nextScenario, 100 tests': call(() => nextScenario(project)),
+    'library validateScenario, 100 tests': call(() => validateScenario(project, { response: RESPONSE })),
+    'library scenarioReport, 100 tests': call(() => scenarioReport(project)),
+  });
 }
 
-export const suite: Suite = async () => [...(await steps()), await wholeRun(100), await wholeRun(1000)];
+/** Each test saves a variable and prints 2,000 characters, so the state grows large. */
+async function wholeRuns(): Promise<Row[]> {
+  const command = 'printf "Created ID: rec-42 %2000s" .';
+  const runAll = (size: number): Contender =>
+    spx(['scenario', 'run-all'], {
+      cwd: scratchProject({ [SUITE]: suiteText(size, () => `run: '${command}'`) }),
+    });
+  return tenfold('scenario run-all', 'commands', [10, 100, 1000], runAll);
+}
+
+export const suite: Suite = async () => {
+  const [small, large] = [await halfwayRun(100), await halfwayRun(1000)];
+  return [...(await steps(small, large)), ...(await others(small)), ...(await wholeRuns())];
+};

@@ -3,7 +3,7 @@ import type { Project } from '../project/project';
 import { findFeature, loadList } from './list/load';
 import type { FeatureStatus } from './list/model';
 import type { ListOption } from './locate';
-import { storeOutcome } from './outcome';
+import { storeOutcomes } from './outcome';
 
 export interface MarkOptions extends ListOption {
   id: string;
@@ -31,6 +31,6 @@ export function markFeature(project: Project, options: MarkOptions): Marked {
   }
   const list = loadList(project, options);
   const feature = findFeature(list, options.id);
-  storeOutcome(project.root, list.file, feature, { status, reason });
+  storeOutcomes(project.root, list.file, [{ feature, status, reason }]);
   return { ok: true, list: list.file, feature: { id: feature.id, name: feature.name, status, reason } };
 }

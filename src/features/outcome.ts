@@ -1,4 +1,4 @@
-/** Stores an outcome: status, stamps, counts, receipt and progress line, as one operation under the lock. */
+/** Stores outcomes: statuses, stamps, counts, receipts and progress lines, as one operation under the lock. */
 import { posix } from 'node:path';
 import { writeClaim } from '../project/claims';
 import { SpxError } from '../project/errors';
@@ -10,85 +10,116 @@ import { formatReceipt, type Receipt, receiptFile, receiptReader, type Screensho
 import type { Proof } from './evidence/screenshots';
 import { criteriaDigest, STAMP_KEYS } from './list/criteria';
 import { setFields } from './list/edit';
-import { findFeature, readList } from './list/load';
-import { evidenceKind, type Feature, type FeatureStatus, type Fields } from './list/model';
+import { readList } from './list/load';
+import { evidenceKind, type Feature, type FeatureList, type FeatureStatus, type Fields } from './list/model';
 import { statusFields } from './list/vocabulary';
 import { FEATURES_LOCK } from './locate';
-import { logProgress } from './progress';
+import { logProgress, progressLine } from './progress';
 
 export interface Outcome {
+  /** The entry as it read when it was judged. */
+  feature: Feature;
   status: FeatureStatus;
   /** The code that was checked or pictured. Absent where the outcome is only declared. */
   code?: Code | undefined;
   screenshot?: Screenshot | undefined;
   reason?: string | undefined;
+  /** The list only shows this status because of an edit that is being accepted. */
+  isNew?: boolean | undefined;
+}
+
+/** What storing one outcome takes. */
+interface Plan {
+  feature: Feature;
+  receipt: Receipt;
+  changes: Fields;
+  line: string | undefined;
 }
 
 /** Passes `feature` on `proof`, whether or not the file already says so. Takes the lock, and may be called under it. */
-export function acceptPass(root: string, listFile: string, feature: Feature, proof: Proof): Receipt {
-  return storeOutcome(root, listFile, feature, { status: 'passed', ...proof }, { isNew: true });
+export function acceptPass(root: string, listFile: string, feature: Feature, proof: Proof): void {
+  storeOutcomes(root, listFile, [{ feature, status: 'passed', ...proof, isNew: true }]);
 }
 
 /**
- * Storing what is already stored changes no byte, and a pass renewed on changed code adds no line to the log.
- * `isNew` says that the list only shows this status because of an edit that is being accepted.
+ * Stores each outcome whose entry still reads as it did, then throws if one does not. Storing what is already
+ * stored changes no byte, and a pass renewed on changed code adds no line to the log.
  */
-export function storeOutcome(
-  root: string,
-  listFile: string,
-  judged: Feature,
-  { status, code, screenshot, reason }: Outcome,
-  { isNew = false } = {},
-): Receipt {
-  return withLock(root, FEATURES_LOCK, () => {
+export function storeOutcomes(root: string, listFile: string, outcomes: readonly Outcome[]): void {
+  withLock(root, FEATURES_LOCK, () => {
     const list = readList(root, listFile);
-    const feature = findFeature(list, judged.id);
-    const { id, fields } = feature;
-    const criteria = criteriaDigest(feature);
-    if (code && criteria !== criteriaDigest(judged)) {
-      const hint = `Run "spx feature verify ${shellQuote(id)}" again.`;
-      throw new SpxError('SPX_CHANGED', `${id} was edited while it was being verified`, {
-        file: listFile,
-        hint,
-      });
+    const receiptOf = receiptReader(root, listFile);
+    let edited: string | undefined;
+    const plans: Plan[] = [];
+    for (const outcome of outcomes) {
+      const feature = list.byId.get(outcome.feature.id);
+      if (!feature || (outcome.code && criteriaDigest(feature) !== criteriaDigest(outcome.feature))) {
+        edited ??= outcome.feature.id;
+        continue;
+      }
+      const plan = planOutcome(list, { ...outcome, feature }, receiptOf(feature.id));
+      if (plan) plans.push(plan);
     }
-
-    const previous = receiptReader(root, listFile)(id);
-    const kind = code && evidenceKind(feature);
-    const receipt = {
-      id,
-      outcome: status,
-      at: timestamp(),
-      kind,
-      criteria,
-      code: code?.digest,
-      screenshot,
-      reason,
-    };
-    const changes = statusFields(list, fields, status);
-    const isRepeat =
-      !isNew &&
-      previous?.outcome === status &&
-      previous.criteria === criteria &&
-      Object.entries(changes).every(([key, value]) => fields[key] === value);
-    if (code) rememberCode(root, code);
-    if (isRepeat && formatReceipt({ ...receipt, at: previous.at }) === formatReceipt(previous))
-      return previous;
-
-    const picture = screenshot && besideList(listFile, screenshot.file);
-    const stamps = stampFields(fields, status === 'passed' ? receipt.at : null, picture ?? null);
-    const { text } = setFields(list, feature, { ...changes, ...stamps });
-    const detail = status === 'passed' ? evidenceLabel(feature, picture) : reason;
-    const isNews = !isRepeat || (!code && reason !== previous.reason);
-    const writes = [
-      () => writeClaim(root, receiptFile(listFile, id), formatReceipt(receipt)),
-      () => isNews && logProgress(root, listFile, feature, status, detail),
-      () => text === list.text || writeClaim(root, listFile, text),
-    ];
-    // In this order a kill never leaves a pass without its receipt, nor a finished change without its line.
-    for (const write of status === 'passed' ? writes : writes.reverse()) write();
-    return receipt;
+    for (const code of new Set(outcomes.flatMap((outcome) => outcome.code ?? []))) rememberCode(root, code);
+    if (plans.length > 0) carryOut(root, list, plans);
+    if (edited === undefined) return;
+    const hint = `Run "spx feature verify ${shellQuote(edited)}" again.`;
+    throw new SpxError('SPX_CHANGED', `${edited} was edited while it was being verified`, {
+      file: listFile,
+      hint,
+    });
   });
+}
+
+/** `undefined` if all of it is stored already. */
+function planOutcome(list: FeatureList, outcome: Outcome, previous: Receipt | undefined): Plan | undefined {
+  const { feature, status, code, screenshot, reason, isNew } = outcome;
+  const { id, fields } = feature;
+  const [criteria, kind] = [criteriaDigest(feature), code && evidenceKind(feature)];
+  const receipt = {
+    id,
+    outcome: status,
+    at: timestamp(),
+    kind,
+    criteria,
+    code: code?.digest,
+    screenshot,
+    reason,
+  };
+  const changes = statusFields(list, fields, status);
+  const isRepeat =
+    !isNew &&
+    previous?.outcome === status &&
+    previous.criteria === criteria &&
+    Object.entries(changes).every(([key, value]) => fields[key] === value);
+  if (isRepeat && formatReceipt({ ...receipt, at: previous.at }) === formatReceipt(previous))
+    return undefined;
+
+  const picture = screenshot && besideList(list.file, screenshot.file);
+  const stamps = stampFields(fields, status === 'passed' ? receipt.at : null, picture ?? null);
+  const detail = status === 'passed' ? evidenceLabel(feature, picture) : reason;
+  const isNews = !isRepeat || (!code && reason !== previous.reason);
+  const line = isNews ? progressLine(feature, status, detail) : undefined;
+  return { feature, receipt, changes: { ...changes, ...stamps }, line };
+}
+
+/** In this order a kill never leaves a pass without its receipt, nor a finished change without its line. */
+function carryOut(root: string, list: FeatureList, plans: readonly Plan[]): void {
+  const { text } = setFields(list, new Map(plans.map(({ feature, changes }) => [feature, changes])));
+  const writeReceipts = (ofPasses: boolean): void => {
+    for (const { receipt } of plans) {
+      if ((receipt.outcome === 'passed') === ofPasses)
+        writeClaim(root, receiptFile(list.file, receipt.id), formatReceipt(receipt));
+    }
+  };
+  writeReceipts(true);
+  logProgress(
+    root,
+    list.file,
+    plans.flatMap(({ line }) => line ?? []),
+  );
+  if (text !== list.text) writeClaim(root, list.file, text);
+  writeReceipts(false);
 }
 
 function stampFields(fields: Fields, time: string | null, screenshot: string | null): Fields {

@@ -7,20 +7,23 @@ import { progressLog } from './locate';
 
 const HEADING = '## Test Verification';
 
-/** Adds one line to the log, which agents write in too: it is appended to, never rewritten. */
-export function logProgress(
-  root: string,
-  listFile: string,
+export function progressLine(
   { id, name }: Feature,
   status: FeatureStatus,
   detail: string | undefined,
-): void {
+): string {
+  const line = `- ${id}: ${name} - ${status.toUpperCase()}${detail ? ` (${detail})` : ''}`;
+  return line.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, ' ');
+}
+
+/** Adds lines to the log, which agents write in too: it is appended to, never rewritten. */
+export function logProgress(root: string, listFile: string, news: readonly string[]): void {
+  if (news.length === 0) return;
   const file = progressLog(root, listFile);
   const log = readText(join(root, file), file) ?? '';
-  const line = `- ${id}: ${name} - ${status.toUpperCase()}${detail ? ` (${detail})` : ''}`;
-  const lines = [line.replace(/[\p{Cc}\p{Zl}\p{Zp}]+/gu, ' '), ''];
   // A command that was killed after this step is being run again.
-  if (log.trimEnd().endsWith(`\n${lines[0]}`)) return;
+  if (log.trimEnd().endsWith(`\n${news.join(lineEnding(log))}`)) return;
+  const lines = [...news, ''];
   const lastHeading = log.match(/^\uFEFF?#.*/gm)?.at(-1);
   if (lastHeading?.trim() !== HEADING) lines.unshift(...(log ? [''] : []), HEADING);
   if (log && !log.endsWith('\n')) lines.unshift('');

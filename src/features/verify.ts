@@ -1,7 +1,8 @@
 import type { Project } from '../project/project';
 import { interruptedError } from '../project/process';
-import { type CheckedFeature, type Checker, hasCheck, openChecker } from './checks/checker';
-import { type Code, codeReader, codeSeen } from './evidence/code';
+import { openBatch } from './batch';
+import { hasCheck, openChecker } from './checks/checker';
+import { codeReader } from './evidence/code';
 import { judgeReceipt, receiptReader } from './evidence/receipt';
 import { saveImage } from './evidence/save-image';
 import { noteView } from './evidence/views';
@@ -14,7 +15,7 @@ import {
   type FeatureStatus,
 } from './list/model';
 import type { ListOption } from './locate';
-import { storeOutcome } from './outcome';
+import { storeOutcomes } from './outcome';
 import { type StatusCounts, summarize } from './query';
 import { standingsOf } from './standing';
 
@@ -68,28 +69,19 @@ export async function verifyFeatures(project: Project, options: VerifyOptions = 
   const chosen = named ?? checkable.filter(({ index }) => statuses[index] !== 'blocked');
 
   const results: VerifyResult[] = [];
-  const checker = await openChecker(project, chosen, options.signal);
-  const prove = await checkRunner(project, list, checker, options);
-  try {
-    for (const feature of chosen) {
-      if (options.signal?.aborted) throw interruptedError();
-      const finding = await (hasCheck(feature)
-        ? prove(feature)
-        : proveByScreenshot(project, list, feature, options));
-      const { id, name, index } = feature;
-      const result = {
-        id,
-        name,
-        kind: evidenceKind(feature),
-        was: statuses[index] as FeatureStatus,
-        ...finding,
-      };
-      results.push(result);
-      options.onResult?.(result);
-    }
-  } finally {
-    await checker.close();
-  }
+  const report = (feature: Feature, finding: Finding): void => {
+    const { id, name, index } = feature;
+    const result = {
+      id,
+      name,
+      kind: evidenceKind(feature),
+      was: statuses[index] as FeatureStatus,
+      ...finding,
+    };
+    results.push(result);
+    options.onResult?.(result);
+  };
+  await proveEach(project, list, chosen, options, report);
   return {
     ok: results.every(({ outcome }) => outcome === 'passed'),
     list: list.file,
@@ -102,34 +94,47 @@ export async function verifyFeatures(project: Project, options: VerifyOptions = 
   };
 }
 
-async function checkRunner(
+/** Reports each finding once it is stored. Those made before an error or an interruption are stored too. */
+async function proveEach(
   project: Project,
   list: FeatureList,
-  checker: Checker,
-  { dryRun }: VerifyOptions,
-): Promise<(feature: CheckedFeature) => Promise<Finding>> {
-  const { root } = project;
-  const readCode = await codeReader(project, list.file);
-  let latest: Code | undefined;
-  return async (feature) => {
-    const before = dryRun ? undefined : (latest ?? readCode());
-    const result = await checker.check(feature);
-    const outcome = result.passed ? 'passed' : 'failed';
-    const { reason, output } = result;
-    const screenshot = dryRun && result.passed ? undefined : saveImage(root, list.file, feature.id, result);
-    const finding: Finding = { outcome, reason, output, screenshot: screenshot?.file };
-    if (!before) return finding;
-
-    latest = readCode();
-    const { code, altered } = codeSeen(before, latest);
-    storeOutcome(root, list.file, feature, {
-      status: outcome,
-      code,
-      reason,
-      screenshot: result.passed ? screenshot : undefined,
-    });
-    return altered.length > 0 ? { ...finding, changedMeanwhile: altered } : finding;
-  };
+  features: readonly Feature[],
+  options: VerifyOptions,
+  report: (feature: Feature, finding: Finding) => void,
+): Promise<void> {
+  const batch = options.dryRun ? undefined : await openBatch(project, list);
+  const checker = await openChecker(project, features, options.signal);
+  try {
+    for (const feature of features) {
+      if (options.signal?.aborted) throw interruptedError();
+      if (!hasCheck(feature)) {
+        batch?.flush();
+        report(feature, await proveByScreenshot(project, list, feature, options));
+        continue;
+      }
+      batch?.begin();
+      const result = await checker.check(feature);
+      const { passed, reason, output } = result;
+      const status = passed ? 'passed' : 'failed';
+      const image = batch || !passed ? saveImage(project.root, list.file, feature.id, result) : undefined;
+      const done = (altered: string[]): void =>
+        report(feature, {
+          outcome: status,
+          reason,
+          output,
+          screenshot: image?.file,
+          changedMeanwhile: altered.length > 0 ? altered : undefined,
+        });
+      if (batch) batch.add({ feature, status, reason, screenshot: passed ? image : undefined }, done);
+      else done([]);
+    }
+  } finally {
+    try {
+      batch?.flush();
+    } finally {
+      await checker.close();
+    }
+  }
 }
 
 async function proveByScreenshot(
@@ -156,6 +161,6 @@ async function proveByScreenshot(
     }
   }
   if (!finding.ok) return { outcome: 'unproven', reason: finding.reason, instead: finding.instead };
-  if (!dryRun) storeOutcome(project.root, list.file, feature, { status: 'passed', ...finding.proof });
+  if (!dryRun) storeOutcomes(project.root, list.file, [{ feature, status: 'passed', ...finding.proof }]);
   return { outcome: 'passed', screenshot: finding.proof.screenshot?.file };
 }

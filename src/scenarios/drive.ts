@@ -1,8 +1,10 @@
 /** spx performing the tests of the stored run. Each result is on disk before the next test starts. */
+import { resolve } from 'node:path';
 import type { Project } from '../project/project';
 import { judge, type Verdict } from './judge/judge';
 import { createPerformer, type Performer, type PerformOptions } from './perform/performer';
 import { resultsOf, type TestResult } from './progress';
+import { stampOf } from './stamp';
 import { asDriver } from './state/driver';
 import { isFinished, type Conversation, isInProgress, type RunState, type TestEntry } from './state/model';
 import { requireState } from './state/read';
@@ -58,18 +60,17 @@ export async function drive(
   options: DriveOptions,
 ): Promise<void> {
   const edit = stateEditor(root);
+  const isSuiteIntact = suiteWatcher(root, suite);
   let answered: AnsweredTurn | undefined;
   try {
     for (let performed = 0; ; performed++) {
-      // A suite that no longer loads has changed too, and the last result must be recorded all the same.
-      const onDisk = await loadSuite(root, suite.file).catch(() => undefined);
+      const isIntact = await isSuiteIntact();
       // One write records a test and begins the next.
       const step = edit((state) => {
         if (answered && !isCurrent(state, answered)) return { state, results: [] };
         const results = resultsOf(state, answered ? settle(state, suite, answered) : []);
         if (state.mode !== 'running') return { state, results };
-        if (onDisk?.digest !== suite.digest || state.suite_digest !== suite.digest)
-          return { state, results, hasChanged: true };
+        if (!isIntact || state.suite_digest !== suite.digest) return { state, results, hasChanged: true };
         const test = currentTest(state, suite);
         if (!test || options.accepts?.(test, performed) === false) return { state, results };
         return { state, results, turn: { test, startedMs: begin(state, test).started_ms } };
@@ -92,6 +93,18 @@ export async function drive(
   } finally {
     await performer.close();
   }
+}
+
+/** Gives a function that tells whether the file still holds this suite. It reads it only after a write. */
+function suiteWatcher(root: string, { file, digest }: Suite): () => Promise<boolean> {
+  let checked: string | undefined;
+  return async () => {
+    const stamp = stampOf(resolve(root, file));
+    if (stamp !== undefined && stamp === checked) return true;
+    checked = stamp;
+    // A suite that no longer loads has changed too, and the last result must be recorded all the same.
+    return (await loadSuite(root, file).catch(() => undefined))?.digest === digest;
+  };
 }
 
 /** After an abort, a reset or a new `init`, a turn belongs to no run. */

@@ -65,7 +65,7 @@ describe('in any dialect', () => {
         const index = 1 + (dialect.target % (dialect.extras.length - 1));
         const list = listOf(render(dialect));
         const feature = list.features[index];
-        const after = setFields(list, feature, statusFields(list, feature.fields, 'passed'));
+        const after = setFields(list, new Map([[feature, statusFields(list, feature.fields, 'passed')]]));
         expect(after.text).toBe(render(dialect, index));
         expect([...after.byId.keys()]).toEqual([...list.byId.keys()]);
       }),

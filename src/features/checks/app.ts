@@ -1,14 +1,11 @@
 /** Starts the app that pages are loaded from, and stops it again. */
-import { readFileSync, rmSync, statSync, utimes } from 'node:fs';
 import { type AddressInfo, connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { SpxError } from '../../project/errors';
-import { unlessMissing, writeAtomic } from '../../project/files';
-import { writableLocalPath } from '../../project/local-state';
-import { isRunning, withLock } from '../../project/lock';
 import { interruptedError, type ProcessResult, shellCommand, startProcess } from '../../project/process';
 import type { Project } from '../../project/project';
 import { CONFIG_FILE } from '../../project/root';
+import { takeLease } from '../../scenarios/lease';
 import { type CheckResult, failure } from './result';
 
 type AppConfig = NonNullable<NonNullable<Project['config']['features']>['app']>;
@@ -22,7 +19,6 @@ export interface App {
 
 const DEFAULT_SECONDS = 60;
 const POLL_MS = 40;
-const SILENT_MS = 60_000;
 const FREE_PORT = '{port}';
 /** What a server or proxy answers while the app behind it is still starting. */
 const NOT_READY = [502, 503, 504];
@@ -121,21 +117,10 @@ function freePort(): Promise<number> {
 
 /** One fixed port serves one spx at a time. Gives the function that ends this one's turn. */
 async function takeTurn(root: string, signal: AbortSignal | undefined): Promise<() => void> {
-  const file = writableLocalPath(root, 'features', 'app-user');
-  const tryToTake = (): boolean => {
-    const user = Number(unlessMissing(() => readFileSync(file, 'utf8')));
-    // The id of a killed process can be given to another, which would not keep the file's date fresh.
-    if (user > 0 && isRunning(user) && Date.now() - statSync(file).mtimeMs < SILENT_MS) return false;
-    writeAtomic(file, String(process.pid));
-    return true;
-  };
-  while (!withLock(root, 'app', tryToTake)) {
+  for (;;) {
+    const leave = takeLease(root, 'app');
+    if (typeof leave === 'function') return leave;
     if (signal?.aborted) throw interruptedError();
     await sleep(POLL_MS * 5);
   }
-  const heartbeat = setInterval(() => utimes(file, new Date(), new Date(), () => {}), SILENT_MS / 10).unref();
-  return () => {
-    clearInterval(heartbeat);
-    withLock(root, 'app', () => rmSync(file, { force: true }));
-  };
 }

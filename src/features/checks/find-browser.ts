@@ -12,10 +12,8 @@ const MAC_CHROME = '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome
 /** Inside the platform's folder of a Playwright download. */
 const DOWNLOADED = [
   'chrome-headless-shell',
-  'chrome-headless-shell.exe',
   'headless_shell',
   'chrome',
-  'chrome.exe',
   'Google Chrome for Testing.app/Contents/MacOS/Google Chrome for Testing',
 ];
 
@@ -41,8 +39,8 @@ export function findBrowser({ root, config }: Project): string {
 
 /** The newest first. */
 function downloads(): string[] {
-  const { PLAYWRIGHT_BROWSERS_PATH, XDG_CACHE_HOME, LOCALAPPDATA } = process.env;
-  const caches = [XDG_CACHE_HOME, join(homedir(), '.cache'), join(homedir(), 'Library/Caches'), LOCALAPPDATA];
+  const { PLAYWRIGHT_BROWSERS_PATH, XDG_CACHE_HOME } = process.env;
+  const caches = [XDG_CACHE_HOME, join(homedir(), '.cache'), join(homedir(), 'Library/Caches')];
   const inside = (folder: string): string[] =>
     (unlessMissing(() => readdirSync(folder)) ?? []).map((name) => join(folder, name));
   const revision = (folder: string): number =>

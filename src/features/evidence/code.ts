@@ -50,14 +50,24 @@ export async function codeReader({ root, config }: Project, listFile: string): P
     // A generated app is often ignored by the repository that generates it.
     if (!sawListFolder && !listFolder.startsWith('..')) collectFiles(root, listFolder, wanted, files);
     dropOutputs(root, files);
-    let digest: string | undefined;
-    return {
-      files,
-      get digest() {
-        return (digest ??= sha256(listingOf(files)));
-      },
-    };
+    return codeOf(files);
   };
+}
+
+function codeOf(files: FileIds): Code {
+  let digest: string | undefined;
+  return {
+    files,
+    get digest() {
+      return (digest ??= sha256(listingOf(files)));
+    },
+  };
+}
+
+/** The code with the content of some files unknown. Evidence made from it is never fresh, even if an edit is undone. */
+export function withUnknown(code: Code, files: readonly string[]): Code {
+  if (files.length === 0) return code;
+  return codeOf(new Map([...code.files, ...files.map((file) => [file, 'unknown'] as const)]));
 }
 
 function listingOf(files: FileIds): string {

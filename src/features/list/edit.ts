@@ -14,13 +14,18 @@ export function entriesNode({ text, entriesKey }: FeatureList): Node {
   return entriesKey === undefined ? tree : (valueNode(tree, entriesKey) as Node);
 }
 
-/** Sets fields of one entry, and the counts with them. */
-export function setFields(list: FeatureList, feature: Feature, changes: Fields): FeatureList {
-  const sources = changedSources(feature.fields, changes);
-  if (sources.size === 0) return withRightCounts(list);
-  const entry = entriesNode(list).children?.[feature.index] as Node;
-  const source = withFields(list.text, entry, sources);
-  return withRightCounts(parseList(replaceNode(list.text, entry, source), list.file));
+/** Sets fields of some entries, and the counts with them. */
+export function setFields(list: FeatureList, changes: ReadonlyMap<Feature, Fields>): FeatureList {
+  const edits = [...changes]
+    .map(([{ index, fields }, wanted]) => ({ index, sources: changedSources(fields, wanted) }))
+    .filter(({ sources }) => sources.size > 0);
+  if (edits.length === 0) return withRightCounts(list);
+  const array = entriesNode(list);
+  const nodes = array.children ?? [];
+  const entries = nodes.map((node) => sourceOf(list.text, node));
+  for (const { index, sources } of edits)
+    entries[index] = withFields(list.text, nodes[index] as Node, sources);
+  return withEntries(list, array, entries);
 }
 
 export function appendEntry(list: FeatureList, fields: Fields): FeatureList {

@@ -57,8 +57,12 @@ export function statusFields(list: FeatureList, fields: Fields, status: FeatureS
   return changes;
 }
 
+const wordsUsed = new WeakMap<FeatureList, string[]>();
+
 function wordFor(list: FeatureList, status: FeatureStatus): string {
-  const used = [...new Set(list.features.map(({ fields }) => fields.status))].filter(isWord);
+  const used =
+    wordsUsed.get(list) ?? [...new Set(list.features.map(({ fields }) => fields.status))].filter(isWord);
+  wordsUsed.set(list, used);
   // Being under way is not what a new or reopened entry is.
   const means = (word: string): boolean => meaningOf(word) === status && plainWord(word) !== 'in_progress';
   const own = used.find(means);

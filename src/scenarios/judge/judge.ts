@@ -6,7 +6,7 @@ import { type Capture, checkText, type Context, type Finding, type Subject } fro
 import { checkTools, type ToolCall } from './tools';
 import { createVariables, lookupFor, missingVariables, type Variables } from './variables';
 
-/** The state file is rewritten at every step, so it keeps only this many characters of a response. */
+/** The state file is read at every step, so it keeps only this many characters of a response. */
 const RESPONSE_KEPT = 4000;
 
 /** What came of performing a test. */

@@ -3,6 +3,7 @@ import { SpxError } from '../../project/errors';
 import { readText, withoutBom } from '../../project/files';
 import { isRecord, tryJson } from '../judge/json';
 import { createVariables } from '../judge/variables';
+import { applyStep, LARGE_STATE, readJournal, stateStamp } from './journal';
 import { MODES, recount, type RunState, STATUSES } from './model';
 import { STATE_FILE } from './path';
 
@@ -15,13 +16,22 @@ export type StoredState =
 
 export const FOREIGN_STATE = "is in another tool's layout, so spx cannot continue that run";
 
-export function readStateText(root: string): string | undefined {
-  return readText(join(root, STATE_FILE), STATE_FILE);
-}
-
 export function inspectState(root: string): StoredState {
-  const text = readStateText(root);
-  return text === undefined ? { kind: 'none' } : parseState(text);
+  // The journal before the file, and the stamp after it: a write in between then voids the steps.
+  const journal = readJournal(root);
+  const text = readText(join(root, STATE_FILE), STATE_FILE);
+  if (text === undefined) return { kind: 'none' };
+  const stored = parseState(text);
+  if (
+    stored.kind === 'run' &&
+    journal &&
+    text.length >= LARGE_STATE &&
+    journal.follows === stateStamp(root)
+  ) {
+    for (const step of journal.steps) applyStep(stored.state, step);
+    recount(stored.state);
+  }
+  return stored;
 }
 
 /** Checked by hand, because every step reads the state and a schema library would double its time. */

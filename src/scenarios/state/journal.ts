@@ -1,0 +1,76 @@
+/**
+ * Rewriting a large state file for each quick test would make a run's time grow with the square of its length.
+ * Between two rewrites each step is appended here instead, and whoever reads the state applies the steps.
+ * The first line is the stamp of the state file that they follow, so any other write makes them void.
+ */
+import { appendFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { readText, writeAtomic } from '../../project/files';
+import { localPath } from '../../project/local-state';
+import { tryJson } from '../judge/json';
+import { stampOf } from '../stamp';
+import type { Conversation, RunState, TestEntry } from './model';
+import { PRIVATE, STATE_FILE } from './path';
+
+/** A state file of fewer characters is rewritten at every step, and has no journal. */
+export const LARGE_STATE = 128 * 1024;
+
+export interface Step {
+  /** The index of the first of `entries`. */
+  from: number;
+  entries: TestEntry[];
+  /** `null` for one that was removed. */
+  variables: [name: string, value: string | null][];
+  conversation?: Conversation | undefined;
+}
+
+function journalPath(root: string): string {
+  return localPath(root, 'scenarios', 'journal');
+}
+
+export function stateStamp(root: string): string | undefined {
+  return stampOf(join(root, STATE_FILE));
+}
+
+/** Gives a function that tells how the run has moved on since this call. */
+export function watchStep(state: RunState): () => Step {
+  const [from, before] = [state.current_index, new Map(Object.entries(state.variables))];
+  return () => ({
+    from,
+    entries: state.tests.slice(from, state.current_index + 1),
+    variables: [
+      ...Object.entries(state.variables).filter(([name, value]) => before.get(name) !== value),
+      ...[...before.keys()]
+        .filter((name) => !(name in state.variables))
+        .map((name): [string, null] => [name, null]),
+    ],
+    conversation: state.conversation,
+  });
+}
+
+export function applyStep(state: RunState, { from, entries, variables, conversation }: Step): void {
+  state.tests.splice(from, entries.length, ...entries);
+  for (const [name, value] of variables) {
+    if (value === null) delete state.variables[name];
+    else state.variables[name] = value;
+  }
+  state.conversation = conversation;
+}
+
+/** Call it under the lock. */
+export function appendStep(root: string, step: Step): void {
+  const path = journalPath(root);
+  if (stampOf(path) === undefined) writeAtomic(path, `${stateStamp(root)}\n`, PRIVATE);
+  appendFileSync(path, `${JSON.stringify(step)}\n`);
+}
+
+export function readJournal(root: string): { follows: string | undefined; steps: Step[] } | undefined {
+  const [follows, ...lines] = readText(journalPath(root))?.split('\n') ?? [];
+  // A line that a kill cut short does not parse. Its test runs again.
+  const steps = lines.flatMap((line) => (tryJson(line) as Step | undefined) ?? []);
+  return steps.length > 0 ? { follows, steps } : undefined;
+}
+
+export function removeJournal(root: string): void {
+  rmSync(journalPath(root), { force: true });
+}
