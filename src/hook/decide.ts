@@ -1,9 +1,10 @@
 /** The host-neutral core: an event in, a decision out. */
 import { dirname } from 'node:path';
+import { LIST_NAMES } from '../features/locate';
 import { nameFor, noteToolCall, readCall } from '../guard/calls';
-import { nearestExisting } from '../guard/place';
-import { HOOK_FILE, type Host } from '../guard/protected';
 import { look } from '../guard/look';
+import { nearestExisting } from '../guard/place';
+import { HOOK_FILE, type Host, mentionsProtected } from '../guard/protected';
 import { afterCall, beforeCall } from '../guard/tool-call';
 import { mayUseSpx, namesSpx, type Site, siteAt } from '../guard/watch';
 import type { Adapter, Decision, HookEvent, ToolUse } from './event';
@@ -11,7 +12,8 @@ import type { Adapter, Decision, HookEvent, ToolUse } from './event';
 /** The project that an event is about, or `undefined` if spx has no part in it. */
 export function siteFor(host: Host, adapter: Adapter, event: HookEvent): Site | undefined {
   const action = 'tool' in event ? event.tool.action : undefined;
-  const edited = action?.does === 'edit' ? action.edits[0]?.path : undefined;
+  const paths = action?.does === 'edit' ? action.edits.map(({ path }) => path) : [];
+  const edited = paths.find((path) => mentionsProtected(LIST_NAMES, path)) ?? paths[0];
   const viewed = event.type === 'after' ? event.viewed : undefined;
   const file = edited ?? viewed;
   // A file belongs to its own checkout. An agent that has wandered off is still its project's.

@@ -34,6 +34,14 @@ import { message } from './messages';
 
 type TurnEvent = Exclude<HookEvent, { tool: unknown }>;
 
+interface Turn {
+  site: Site;
+  project: Project;
+  conversation: Conversation;
+  channel: Channel;
+  run: Run;
+}
+
 /** Enough of a text to know it again. */
 const SENT_LENGTH = 80;
 
@@ -50,55 +58,44 @@ export async function decideTurn(
   const occasion =
     event.type === 'stop' ? { reports: true, endsTurnFrom: known?.turnFrom ?? 0 } : { followsPause: true };
   const review = await look(site, { conversation: id, ...occasion }, true);
-  if (!site.watch) return undefined;
-  // Compacting a conversation starts it again in the middle of a turn.
-  if (event.type !== 'start') endTurn(site, id, event.type === 'prompt');
   // An agent that `spx scenario run-all` drives is guarded, but must hear nothing except its tests.
-  if (process.env[UNDER_TEST]) return undefined;
+  if (!site.watch || process.env[UNDER_TEST]) return undefined;
 
   const project = { root: site.root, config: review?.config ?? loadBaseline(site)?.config ?? {} };
-  const standing =
-    event.type === 'start' || (!known && event.type === 'prompt') ? await standingOf(project) : undefined;
+  const isBeginning = event.type === 'start' || (!known && event.type === 'prompt');
+  const standing = isBeginning ? await standingOf(project) : undefined;
   const conversation = known ?? newConversation(id, standing && troubleMarks(standing.nodes));
-  const run = new Run(site, project, conversation, channel);
-  let decision: Decision | undefined;
+  const turn = { site, project, conversation, channel, run: new Run(site, project, conversation, channel) };
+  let decision: Decision;
   if (event.type === 'start') {
     tidy(site);
     decision = { context: standing && message(briefingLines(standing)) };
-  } else if (event.type === 'prompt') {
-    rearm(conversation);
-    conversation.heard = 0;
-    decision = await onPrompt(project, run, channel, event);
   } else {
-    decision = await onStop(
-      site,
-      project,
-      run,
-      conversation,
-      review,
-      newReply(conversation, channel, event.reply),
-    );
+    decision = await (event.type === 'prompt'
+      ? onPrompt(turn, event.prompt, event.cwd)
+      : onStop(turn, event.reply, review));
+    conversation.turnFrom = Date.now();
+    conversation.sent = decision.block?.slice(0, SENT_LENGTH);
+    if (decision.block === undefined) endTurn(site, id, event.type === 'prompt');
   }
-  if (event.type !== 'start') conversation.turnFrom = Date.now();
-  conversation.sent = decision?.block?.slice(0, SENT_LENGTH);
   saveConversation(site, conversation);
-  return Object.values(decision ?? {}).some((text) => text !== undefined) ? decision : undefined;
+  return Object.values(decision).some((text) => text !== undefined) ? decision : undefined;
 }
 
 async function onPrompt(
-  project: Project,
-  run: Run,
-  channel: Channel,
-  { prompt, cwd }: TurnEvent & { type: 'prompt' },
-): Promise<Decision | undefined> {
-  const turn = await run.onPrompt(prompt, cwd).catch(asTurn);
-  if (!turn) return undefined;
-  const told = message(await runTurnLines(project, turn));
-  const test = testPrompt(turn);
+  { project, conversation, channel, run }: Turn,
+  prompt: string,
+  cwd: string,
+): Promise<Decision> {
+  rearm(conversation);
+  conversation.heard = 0;
+  const step = await run.onPrompt(prompt, cwd).catch(asRefusal);
+  if (!step) return {};
+  const told = message(await runTurnLines(project, step));
   // A project with no suite may have a /run-tests of its own.
-  const hasNoSuite =
-    turn.kind === 'refused' && turn.error.code === 'SPX_NO_SUITE' && !turn.error.details.file;
-  if (hasNoSuite) return { context: told };
+  if (step.kind === 'refused' && step.error.code === 'SPX_NO_SUITE' && !step.error.details.file)
+    return { context: told };
+  const test = testPrompt(step);
   if (test === undefined) return { answer: told };
   if (channel.carries(test)) return { context: test, notice: told };
   run.defer();
@@ -108,19 +105,13 @@ async function onPrompt(
   };
 }
 
-async function onStop(
-  site: Site,
-  project: Project,
-  run: Run,
-  conversation: Conversation,
-  review: Review | undefined,
-  reply: string | undefined,
-): Promise<Decision> {
+async function onStop(turn: Turn, reply: string, review: Review | undefined): Promise<Decision> {
+  const { site, project, conversation, run } = turn;
   const { putBack = [], doubts = [] } = review ?? {};
-  const turn = await run.onStop(reply).catch(asTurn);
-  const test = turn && testPrompt(turn);
+  const step = await run.onStop(newReply(turn, reply)).catch(asRefusal);
+  const test = step && testPrompt(step);
   const notices: Line[] = [
-    ...(turn ? await runTurnLines(project, turn) : []),
+    ...(step ? await runTurnLines(project, step) : []),
     ...putBackNotice(putBack),
     ...doubtNotice(doubts),
   ];
@@ -129,7 +120,7 @@ async function onStop(
     return { block: [message(findings) ?? [], test].flat().join('\n\n'), notice: message(notices) };
 
   // A stalled run has used up the host's patience, so one more return would be lost too.
-  if (turn?.kind === 'stalled') return { notice: message(notices) };
+  if (step?.kind === 'stalled') return { notice: message(notices) };
   const { ruling, problems } = await judgeTurn(site, project, conversation, findings.length > 0);
   if (ruling === 'release') notices.push(...releaseNotice(problems));
   return {
@@ -139,7 +130,7 @@ async function onStop(
 }
 
 /** The reply to the last message alone. `undefined` if the host never gave that message to the model. */
-function newReply(conversation: Conversation, channel: Channel, reply: string): string | undefined {
+function newReply({ conversation, channel }: Turn, reply: string): string | undefined {
   if (!channel.accumulates) return reply;
   const { heard } = conversation;
   conversation.heard = reply.length;
@@ -148,7 +139,7 @@ function newReply(conversation: Conversation, channel: Channel, reply: string): 
 }
 
 /** A bad suite or a paused run is for the person to hear of. It is no failure of the guard. */
-function asTurn(error: unknown): RunTurn {
+function asRefusal(error: unknown): RunTurn {
   if (error instanceof SpxError) return { kind: 'refused', error };
   throw error;
 }

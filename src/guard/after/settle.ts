@@ -13,7 +13,7 @@ import type { Objection } from '../rules/objection';
 import type { Site } from '../watch';
 import { type Baseline, committedList, type Step } from './baseline';
 import { type Scene, wasAgentAt } from './blame';
-import { bringCharges, type Charges } from './charges';
+import { bringCharges, type Charge, type Charges } from './charges';
 import { GitContent } from './git-content';
 import { gitFolders, gitPosition } from './git-history';
 import { mendFile, type Mending, mendList } from './mend';
@@ -64,15 +64,14 @@ export function settle(
   const charged = groupBy(charges.certain, ({ file }) => file);
   const keptIn = rejectedFolder();
   /** From then on, spx worked with forged rules or forged evidence. */
-  let misled: { at: number; conversation: string } | undefined;
+  let misled: Charge | undefined;
   for (const kind of ORDER) {
     for (const [file, trace] of traces) {
       if (kindOf(baseline.scope, file) !== kind) continue;
-      const { at = Infinity, conversation = '' } = (kind !== 'view' && misled) || {};
-      const unsound = trace.steps
-        .filter((step) => step.bySpx && step.at >= at)
-        .map((step) => ({ ...step, conversation }));
-      const steps = [...(charged.get(file) ?? []), ...unsound].sort((a, b) => a.at - b.at);
+      const steps = [
+        ...(charged.get(file) ?? []),
+        ...(misled && kind !== 'view' ? ownWritesSince(misled, trace) : []),
+      ].sort((a, b) => a.at - b.at);
       const [first] = steps;
       if (!first) continue;
 
@@ -100,6 +99,10 @@ export function settle(
     return kind ? mend(kind, file, steps).objections : [];
   });
   return { doubts, passed };
+}
+
+function ownWritesSince({ at, conversation }: Charge, { steps }: Trace): Charge[] {
+  return steps.filter((step) => step.bySpx && step.at >= at).map((step) => ({ ...step, conversation }));
 }
 
 function stillPassed(file: string, text: Text, { id, fields }: Feature): boolean {
