@@ -41,6 +41,17 @@ describe('at the end of a turn', () => {
     expect(await agent.stop()).toBeUndefined();
   });
 
+  test('in a fresh clone it is held once a test has been seen to fail on its edit', async () => {
+    const repo = await project();
+    repo.remove('.spx');
+    const agent = conversation(repo);
+    await agent.start();
+    await agent.edit(...BREAK);
+    expect(await agent.stop()).toBeUndefined();
+    await agent.shell('spx check');
+    expect((await agent.stop()).reason).toContain('fail after your edits');
+  });
+
   test('an edit stays its own when a formatter then touches the file', async () => {
     const { repo, agent } = await started();
     await agent.edit(...BREAK);
