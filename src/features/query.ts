@@ -2,8 +2,7 @@
 import type { Project } from '../project/project';
 import { type Claim, claimOf, type Evidence, type FeatureRow } from './claims';
 import { unlessUnchanged } from './claims-index';
-import type { Receipt } from './evidence/receipt';
-import { screenshotFile } from './evidence/screenshot-file';
+import { type Receipt, screenshotFile } from './evidence/receipt';
 import { STEP_KEYS, textOf } from './list/criteria';
 import { findFeature, loadList, readList, requireList } from './list/load';
 import { countStatuses, type FeatureList, type FeatureStatus, type Fields, type Verify } from './list/model';

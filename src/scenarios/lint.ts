@@ -5,7 +5,7 @@ import { createVariables, fillPattern, promptFor } from './judge/variables';
 import { serversOf } from './perform/performer';
 import { findSuite, type SuiteChoice } from './suite/find';
 import { readSuiteSource } from './suite/load';
-import { type Scenario, textExpectations } from './suite/model';
+import { type Expectation, type Scenario, textExpectations } from './suite/model';
 import { withPrerequisites } from './suite/order';
 import { parseSuite } from './suite/parse';
 
@@ -72,6 +72,14 @@ function cannotFail(test: Scenario): Fault | undefined {
           message: 'has no expectations, so only an error fails it',
         };
   }
+  const isEmpty = (check: Expectation): boolean =>
+    (check.kind === 'contains' || check.kind === 'regex') && check.text === '';
+  if (test.expect.some(isEmpty))
+    return {
+      severity: 'error',
+      rule: 'no-expectations',
+      message: 'expects an empty text, which any response has',
+    };
   if (test.task.kind !== 'action') return undefined;
   const variables = createVariables(
     Object.fromEntries(test.uses.map((name, i) => [name, String.fromCodePoint(PRIVATE_USE + i)])),

@@ -7,6 +7,7 @@ import { inspectState } from './state/read';
 import { begin, currentTest, finish, newRun } from './state/transitions';
 import { findSuite, type SuiteChoice } from './suite/find';
 import { readSuiteSource } from './suite/load';
+import type { Suite } from './suite/model';
 import { suggestAmong, withPrerequisites } from './suite/order';
 import { parseSuite } from './suite/parse';
 
@@ -25,6 +26,16 @@ export interface RunOneResult {
   tests: TestResult[];
 }
 
+let lastParsed: { source: string; suite: Suite } | undefined;
+
+/** A feature's evidence must not rest on the index under `.spx/`, yet many features can share one parse. */
+function parsedSuite(root: string, file: string): Suite {
+  const source = readSuiteSource(root, file);
+  if (lastParsed?.source !== source || lastParsed.suite.file !== file)
+    lastParsed = { source, suite: parseSuite(source, file).suite };
+  return lastParsed.suite;
+}
+
 /**
  * Performs one test and its prerequisites now, apart from any stored run, whose results it neither uses
  * nor changes. An `action` goes to the agent that `run-all` would use: with none, it throws `SPX_NO_AGENT`.
@@ -32,7 +43,7 @@ export interface RunOneResult {
 export async function runScenario(project: Project, options: RunOneOptions): Promise<RunOneResult> {
   const stored = inspectState(project.root);
   const file = findSuite(project, options, stored.kind === 'run' ? stored.state.test_file : undefined);
-  const { suite } = parseSuite(readSuiteSource(project.root, file), file);
+  const suite = parsedSuite(project.root, file);
   const tests = withPrerequisites(suite.tests, ({ id }) => id === options.id);
   const wanted = tests.at(-1);
   if (!wanted) {

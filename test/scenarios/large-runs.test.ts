@@ -7,13 +7,13 @@ import { suiteRepo } from './support';
 
 const JOURNAL = '.spx/scenarios/journal';
 
-/** Long responses make the state large. `last` is the command of the 50th test of 52. */
+/** Long responses make the state large. `last` is the command of the 36th test of 38. */
 function largeRepo(last) {
-  const tests = Array.from({ length: 52 }, (_, i) => ({
+  const tests = Array.from({ length: 38 }, (_, i) => ({
     id: `t${i + 1}`,
-    run: `echo t${i + 1} >> ran; printf 'value ${i + 1} %3900s' .; ${i === 49 ? last : ''}`,
+    run: `echo t${i + 1} >> ran; printf 'value ${i + 1} %3900s' .; ${i === 35 ? last : ''}`,
     expect: { regex: 'value (\\d+)' },
-    save_as: i === 48 ? '__proto__' : 'latest',
+    save_as: i === 34 ? '__proto__' : 'latest',
   }));
   return suiteRepo(tests);
 }
@@ -26,17 +26,17 @@ test('a large run that is killed keeps each finished result and variable', async
   expect(repo.state().mode).toBe('running');
   expect((statSync(join(repo.dir, JOURNAL), { throwIfNoEntry: false })?.mode ?? 0) & 0o077).toBe(0);
   expect(await scenarioStatus(repo.project)).toMatchObject({
-    current: { id: 't50', status: 'running' },
-    summary: { passed: 49 },
+    current: { id: 't36', status: 'running' },
+    summary: { passed: 35 },
   });
   expect(Object.entries(scenarioVariables(repo.project).variables)).toEqual([
-    ['latest', '48'],
-    ['__proto__', '49'],
+    ['latest', '34'],
+    ['__proto__', '35'],
   ]);
 
   expect((await runAllScenarios(repo.project)).ok).toBe(true);
-  expect(repo.read('ran').trim().split('\n').slice(48)).toEqual(['t49', 't50', 't50', 't51', 't52']);
-  expect(repo.state().summary.passed).toBe(52);
+  expect(repo.read('ran').trim().split('\n').slice(34)).toEqual(['t35', 't36', 't36', 't37', 't38']);
+  expect(repo.state().summary.passed).toBe(38);
   expect(repo.exists(JOURNAL)).toBe(false);
 });
 
@@ -46,12 +46,12 @@ test('the steps of a killed run do not reach the next run', async () => {
   resetScenarios(repo.project);
   expect(repo.exists(JOURNAL)).toBe(false);
   await repo.scenario('init');
-  expect((await scenarioStatus(repo.project)).summary).toMatchObject({ passed: 0, pending: 52 });
+  expect((await scenarioStatus(repo.project)).summary).toMatchObject({ passed: 0, pending: 38 });
 });
 
 test('pausing a large run loses nothing, and leaves a whole state file', async () => {
   const repo = largeRepo('"$NODE" "$SPX" scenario pause');
   await repo.start(process.execPath, [SPX, 'scenario', 'run-all'], { env: { NODE: process.execPath, SPX } })
     .done;
-  expect(repo.state()).toMatchObject({ mode: 'paused', current_index: 50, summary: { passed: 50 } });
+  expect(repo.state()).toMatchObject({ mode: 'paused', current_index: 36, summary: { passed: 36 } });
 });

@@ -5,7 +5,7 @@ import { junitDocument } from '../../src/report/junit';
 import { codeBlock, table } from '../../src/report/markdown';
 import { initScenarios, lintScenarios, skipScenario, validateScenario } from '../../src/scenarios';
 import { isSecret } from '../../src/scenarios/judge/secrets';
-import { SEED, SUITE, suiteRepo } from './support';
+import { SEED, SUITE, suiteRepo, verdictOf } from './support';
 
 const elements = (parent) => parent.children.filter(({ type }) => type === 'element');
 
@@ -109,4 +109,24 @@ describe('lint', () => {
       stdout: expect.stringContaining(`${SUITE}:2: error: b passes if`),
     });
   });
+});
+
+test('a failure shows the colour codes that kept a text from matching', () => {
+  const { failures } = verdictOf({ expect: { contains: 'all ok' } }, 'all \x1b[32mok');
+  expect(failures).toEqual(['expected to contain "all ok", got "all \\x1b[32mok"']);
+});
+
+test('lint finds an empty text, which every response has', async () => {
+  const repo = suiteRepo([{ id: 'a', run: 'true', expect: { contains: '' } }]);
+  expect((await repo.scenario('lint', '--json')).json).toMatchObject({ ok: false, findings: [{ id: 'a' }] });
+});
+
+test('a saved report outdates no feature, and never replaces what is not a file', async () => {
+  const list = [{ id: 'F', name: 'F', status: 'pending', verify: { scenario: 'a' } }];
+  const repo = suiteRepo([{ id: 'a', run: 'true' }], { 'tests.json': list });
+  await repo.spx('feature', 'verify', 'F');
+  await repo.scenario('init');
+  await repo.scenario('report', '--out', 'results.md');
+  expect((await repo.spx('feature', 'list', '--json')).json.features[0].evidence).toBe('fresh');
+  expect((await repo.scenario('report', '--out', 'tests')).output).toContain('is not a regular file');
 });

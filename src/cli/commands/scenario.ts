@@ -1,14 +1,10 @@
-import { resolve } from 'node:path';
-import { writeAtomic } from '../../project/files';
 import { openProject, type Project } from '../../project/project';
 import { readStdin } from '../../project/stdio';
 import type { Line } from '../../report/lines';
-import { scenariosDocument } from '../../report/scenarios';
 import * as text from '../../report/text/scenarios';
 import { abortScenarios, type ControlResult, pauseScenarios, resumeScenarios } from '../../scenarios/control';
 import type { InitResult } from '../../scenarios/init';
 import { AGENTS } from '../../scenarios/perform/agents';
-import { scenarioReport, scenarioStatus, scenarioVariables } from '../../scenarios/results';
 import { nextScenario, skipScenario, validateScenario } from '../../scenarios/step';
 import { type Command, defineCommand, type Group, type Reply, wholeNumber } from '../command';
 import { print } from '../terminal';
@@ -22,6 +18,7 @@ const START_OPTIONS = {
 
 /** Stepping through a run loads none of the parsers and executors behind this. */
 const allOperations = (): Promise<typeof import('../../scenarios')> => import('../../scenarios');
+const readers = (): Promise<typeof import('../../scenarios/results')> => import('../../scenarios/results');
 
 function reply<Result extends { ok: boolean }>(
   result: Result,
@@ -87,6 +84,7 @@ const status = defineCommand({
   summary: 'Show the failures and where the run stands',
   examples: ['spx scenario status'],
   async run({ cwd }) {
+    const { scenarioStatus } = await readers();
     return showing(reply(await scenarioStatus(await openProject(cwd)), text.statusLines));
   },
 });
@@ -95,6 +93,7 @@ const vars = defineCommand({
   summary: 'Show the captured variables, secrets included',
   examples: ['spx scenario vars'],
   async run({ cwd }) {
+    const { scenarioVariables } = await readers();
     return reply(scenarioVariables(await openProject(cwd)), ({ variables }) => text.variableLines(variables));
   },
 });
@@ -107,11 +106,16 @@ const report = defineCommand({
   },
   examples: ['spx scenario report', 'spx scenario report --format junit --out scenarios.xml'],
   async run({ options: { format = 'md', out }, cwd }) {
-    const result = await scenarioReport(await openProject(cwd));
-    if (out !== undefined) writeAtomic(resolve(cwd, out), scenariosDocument(result, format));
-    return showing(
-      reply(result, () => (out === undefined ? scenariosDocument(result, format) : [`Wrote ${out}`])),
-    );
+    const [{ scenarioReport }, { scenariosDocument }] = [
+      await readers(),
+      await import('../../report/scenarios'),
+    ];
+    const project = await openProject(cwd);
+    const result = await scenarioReport(project);
+    if (out === undefined) return showing(reply(result, () => scenariosDocument(result, format)));
+    const { saveOutput } = await import('../../features/evidence/outputs');
+    saveOutput(project.root, cwd, out, scenariosDocument(result, format));
+    return showing(reply(result, () => [`Wrote ${out}`]));
   },
 });
 

@@ -1,9 +1,10 @@
 /** The content id of each file in a folder. They are git's, so committing or cloning changes none of them. */
-import { existsSync, lstatSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
+import { existsSync, lstatSync, readFileSync, readlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { unlessMissing } from '../../project/files';
 import { tryGit } from '../../project/git';
 import { blobId } from '../../project/hash';
+import { Listing } from '../../project/listing';
 import { childPath } from '../../project/paths';
 
 /** Ids by path relative to the root. */
@@ -36,7 +37,7 @@ export function collectFiles(
   const cwd = join(root, folder);
   const listing = tryGit(cwd, [...LIST_FILES, ...TOOL_FOLDERS.map((name) => `--exclude=${name}`)]);
   // Git lists nothing in a folder that it ignores as a whole.
-  if (!listing) return walk(root, folder, wanted, ids);
+  if (!listing) return collectWithoutGit(root, folder, wanted, ids);
 
   const unsure = new Set<string>();
   for (const line of listing.split('\0').slice(0, -1)) {
@@ -80,12 +81,17 @@ function contentId(path: string): string {
   }
 }
 
-function walk(root: string, folder: string, wanted: (file: string) => boolean, ids: FileIds): void {
-  for (const entry of unlessMissing(() => readdirSync(join(root, folder), { withFileTypes: true })) ?? []) {
-    const file = childPath(folder, entry.name);
-    if (!wanted(file)) continue;
-    if (entry.isDirectory()) walk(root, file, wanted, ids);
-    else if (entry.isSymbolicLink()) ids.set(file, blobId(readlinkSync(join(root, file))));
-    else if (entry.isFile()) ids.set(file, contentId(join(root, file)));
+/** Where git cannot say, every file is read. */
+function collectWithoutGit(
+  root: string,
+  folder: string,
+  wanted: (file: string) => boolean,
+  ids: FileIds,
+): void {
+  for (const file of new Listing(root).filesUnder(folder).filter(wanted)) {
+    const path = join(root, file);
+    const stats = unlessMissing(() => lstatSync(path));
+    if (stats?.isSymbolicLink()) ids.set(file, blobId(readlinkSync(path)));
+    else if (stats?.isFile()) ids.set(file, contentId(path));
   }
 }

@@ -13,7 +13,7 @@ import {
   isFields,
   STATUSES,
 } from '../list/model';
-import { receiptsFolder } from '../locate';
+import { besideListOrAtRoot, receiptsFolder, SCREENSHOTS } from '../locate';
 import type { Finding } from '../rules/judge';
 
 export interface Screenshot {
@@ -39,6 +39,11 @@ export interface Receipt {
 
 export function receiptFile(listFile: string, id: string): string {
   return `${receiptsFolder(listFile)}/${fileStem(id)}.json`;
+}
+
+/** Where spx saves an entry's screenshot, relative to the root. */
+export function screenshotFile(listFile: string, id: string): string {
+  return `${besideListOrAtRoot(listFile, SCREENSHOTS)[0]}/${fileStem(id)}.png`;
 }
 
 export function formatReceipt({

@@ -5,8 +5,7 @@ import { writableLocalPath } from '../../project/local-state';
 import { relativePath } from '../../project/paths';
 import type { CheckResult } from '../checks/result';
 import { fileStem } from '../list/ids';
-import type { Screenshot } from './receipt';
-import { screenshotFile } from './screenshot-file';
+import { type Screenshot, screenshotFile } from './receipt';
 
 /** The picture of a page that failed goes under `.spx/`, where it can be looked at and is evidence of nothing. */
 export function saveImage(

@@ -13,8 +13,7 @@ import type { Finding } from '../rules/judge';
 import { changeFinder, dateOf, writtenAt } from './age';
 import { type Code, codeReader } from './code';
 import { imageFault } from './image';
-import { receiptFile, receiptReader, type Screenshot } from './receipt';
-import { screenshotFile } from './screenshot-file';
+import { receiptFile, receiptReader, type Screenshot, screenshotFile } from './receipt';
 import { wasViewed } from './views';
 
 /** What a pass rests on. `acceptPass` turns it into a receipt. */

@@ -12,7 +12,7 @@ const HEADING = /^ {0,3}(#{1,6})\s+(.*)$/s;
 const RULE = /^\s*([-*_])\s*\1\s*\1(?:\s|\1)*$/;
 /** What stands between a name and its description on one line. */
 const BOLD_NAME = /^(\*\*|__)(.+?):?\1\s*(?:[:—–-]\s*|$|(?<=:..\s*))(.*)$/s;
-const SEPARATOR = /: | [—–-] /;
+const SEPARATOR = /:\s|\s[—–-]\s/;
 
 export function readOutline(text: string): OutlineItem[] {
   const lines = proseLines(text);

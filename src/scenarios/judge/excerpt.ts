@@ -8,9 +8,12 @@ export function clip(text: string, limit: number): string {
 
 /** Text in quotes on one line. Quotes and backslashes inside stay as they are, so it can be searched for. */
 function quote(text: string): string {
-  return `"${clip(text, 4 * CONTEXT)
+  const shown = clip(text, 4 * CONTEXT)
     .replaceAll('\n', '\\n')
-    .replaceAll('\r', '\\r')}"`;
+    .replaceAll('\r', '\\r')
+    // Colour codes are often why a text that looks right does not match.
+    .replaceAll('\x1b', '\\x1b');
+  return `"${shown}"`;
 }
 
 /** The part of a response around `index`, or its two ends when no part stands out. */

@@ -1,3 +1,4 @@
+import { remember } from '../../project/collections';
 import type { Variables } from './variables';
 
 export const MASK = '***';
@@ -10,10 +11,13 @@ const SECRET_VALUE =
 /** Masking a shorter value wherever it occurs would garble the text, and give the value away. */
 const SHORTEST_MASKED = 4;
 
+/** Each test of a run asks about every variable. */
+const secretNames = new Map<string, boolean>();
+
 export function isSecret(name: string, value: string): boolean {
-  return (
-    SECRET_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase()) || SECRET_VALUE.test(value)
-  );
+  const isSecretName = (): boolean =>
+    SECRET_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase());
+  return remember(secretNames, name, isSecretName) || SECRET_VALUE.test(value);
 }
 
 export type Mask = (text: string) => string;
@@ -21,8 +25,8 @@ export type Mask = (text: string) => string;
 /** Hides the value of each secret-looking variable in a text, also where JSON or a URL has escaped it. */
 export function maskerFor(...sets: Variables[]): Mask {
   const forms = sets
-    .flatMap((variables) => Object.entries(variables))
-    .flatMap(([name, value]) => (isSecret(name, value) ? value.trim() : []))
+    .flatMap((variables) => Object.entries(variables).filter(([name, value]) => isSecret(name, value)))
+    .map(([, value]) => value.trim())
     .filter((value) => value.length >= SHORTEST_MASKED)
     .flatMap((value) => [
       value,
