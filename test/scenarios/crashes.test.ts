@@ -14,7 +14,7 @@ const KILL_POINTS = fc.oneof(
     [['next'], 8],
     [['validate', 'ok'], 8],
     [['skip'], 8],
-    [['run-all', '--agent-command', 'echo ok'], 80],
+    [['run-all', '--agent-command', 'echo ok'], 100],
   ].map(([command, changes]) => fc.tuple(fc.constant(command), fc.integer({ min: 1, max: changes }))),
 );
 
