@@ -1,10 +1,9 @@
 /** A folder as a commit has it, so that the code that reads a project on disk can read the base too. */
-import type { Dirent } from 'node:fs';
 import { posix } from 'node:path';
 import { remember } from '../project/collections';
 import { git, tryGit } from '../project/git';
 import { uniqueName } from '../project/hash';
-import { Listing } from '../project/listing';
+import { type Entry, Listing } from '../project/listing';
 import { foldersUpwards, isWithin, lastName, parentPath } from '../project/paths';
 
 const LINK_MODE = '120000';
@@ -12,7 +11,7 @@ const LINK_MODE = '120000';
 export class CommitListing extends Listing {
   readonly commit: string;
   readonly #blobs = new Map<string, { id: string; isLink: boolean }>();
-  readonly #folders = new Map<string, Dirent[]>();
+  readonly #folders = new Map<string, Entry[]>();
   #prefix: string | undefined;
 
   /** Paths are relative to `root`, which may be any folder of the checkout. */
@@ -28,7 +27,7 @@ export class CommitListing extends Listing {
     }
   }
 
-  override entries(folder: string): Dirent[] | undefined {
+  override entries(folder: string): Entry[] | undefined {
     return this.#folders.get(folder);
   }
 
@@ -69,7 +68,6 @@ export class CommitListing extends Listing {
   #enter(path: string, isFolder: boolean): void {
     const parent = parentPath(path);
     if (parent !== '.' && !this.#folders.has(parent)) this.#enter(parent, true);
-    const entry = { name: lastName(path), isDirectory: () => isFolder, isSymbolicLink: () => false };
-    remember(this.#folders, parent, () => []).push(entry as Dirent);
+    remember(this.#folders, parent, () => []).push([lastName(path), isFolder ? 'folder' : 'file']);
   }
 }

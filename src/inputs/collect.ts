@@ -3,9 +3,9 @@ import { realpathSync } from 'node:fs';
 import { remember } from '../project/collections';
 import { unlessMissing } from '../project/files';
 import { childPath, isInside, parentPath, relativePath } from '../project/paths';
+import { statOf } from '../project/stat-cache';
 import type { Batch } from '../runners/runner';
 import type { Doubt } from './cache';
-import { statOf } from './file-digests';
 import type { FunctionGrain } from './functions/grain';
 import type { Input, InputKind } from './input';
 import type { Recording, Scope } from './recording';
@@ -66,7 +66,13 @@ export class Collector {
       const forms = new Set([path, unlessMissing(() => realpathSync.native(path)) ?? path]);
       const scopes = [...forms].flatMap((form) => recording.scopesOf(form));
       const loaded = loadedIn(scopes);
-      const touches = touchesIn(scopes, { root, isShared: false, loaded, makers: recording.shared });
+      const touches = touchesIn(scopes, {
+        root,
+        isShared: false,
+        loaded,
+        readsCount: batch.runner === 'vitest',
+        makers: recording.shared,
+      });
       if (recording.shared.length === 0 || !touches.some((touch) => forms.has(touch.path))) {
         const isCommand = batch.runner === 'command';
         collected.blindSpot = isCommand

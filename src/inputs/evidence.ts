@@ -7,8 +7,9 @@ import { writeIndex } from '../project/local-index';
 import { localPath } from '../project/local-state';
 import { VERSION } from '../project/package';
 import type { Project } from '../project/project';
+import { statOf } from '../project/stat-cache';
 import { type Entry, type Group, readEntries } from './cache';
-import { shortDigest, statOf } from './file-digests';
+import { shortDigest } from './digest';
 import { describeChange, type Input } from './input';
 import { Snapshot } from './snapshot';
 
@@ -55,7 +56,7 @@ export async function openJudge(
   const alwaysRuns = await globMatcher(project.config.tests?.always_run);
   const judge = new Judge({ entries, snapshot, blobs, setup: setupDigest(project), alwaysRuns });
   for (const file of blobs.keys()) judge.evidence(file);
-  snapshot.save();
+  listing.cache.save();
   return judge;
 }
 

@@ -95,7 +95,7 @@ export async function runAndObserve(
         keepFinest({ ...entry, ...(doubt && { doubt }), ...(grain && { fine: true }) }, withdrawn.get(file)),
       );
     });
-    snapshot.save();
+    snapshot.listing.cache.save();
   };
 
   const keepOrder =

@@ -19,7 +19,8 @@ export const MODULE_NAMES: Wanted = ['names', String.raw`\.([cm]?[jt]sx?|json|no
 
 const SPECIFIER =
   /\b(?:from|import|require|(?:doM|unm|m)ock|(?:import|require)(?:Actual|Mock)|resolve)\s*(\()?\s*(['"])([^'"\n]+)\2/g;
-const COMPUTED_IMPORT = /\b(?:import|require|import\.meta\.resolve)\s*\(\s*(?!['"][^'"\n]*['"]\s*[),]|\))/;
+const COMPUTED_IMPORT =
+  /\b(?:import|require|(?:require|import\.meta)\.resolve|require(?:Actual|Mock))\s*\(\s*(?!['"][^'"\n]*['"]\s*[),]|\))/;
 const SOURCE = /\.([cm]?[jt]sx?|vue|svelte)$/;
 
 export interface Resolution {
@@ -76,9 +77,11 @@ export class Resolver {
       const target = posix.join(folder, specifier).replace(/\/$/, '');
       // TypeScript writes `./a.js` for `a.ts`.
       const stems = new Set([target, target.replace(/\.[cm]?[jt]sx?$/, '')]);
-      const index: Wanted[] = this.#snapshot.listing.entries(target)
-        ? [['stem', childPath(target, 'index')]]
-        : [];
+      const inFolder: Wanted[] = [
+        ['stem', childPath(target, 'index')],
+        ['file', childPath(target, 'package.json')],
+      ];
+      const index = this.#snapshot.listing.entries(target) ? inFolder : [];
       return [...[...stems].map((stem): Wanted => ['stem', stem]), ...index];
     }
     const name = /^(@[\w.-]+\/)?[\w.-]+/.exec(specifier)?.[0];
@@ -140,8 +143,8 @@ export class Resolver {
     if (typeof baseUrl === 'string') {
       const base = posix.join(folder, baseUrl).replace(/\/$/, '');
       const packages = this.#snapshot.listing.entries(childPath(folder, 'node_modules')) ?? [];
-      const shadows = packages.filter(({ name }) => !name.startsWith('.'));
-      wanted.push(...shadows.map(({ name }): Wanted => ['stem', childPath(base, name)]));
+      const shadows = packages.filter(([name]) => !name.startsWith('.'));
+      wanted.push(...shadows.map(([name]): Wanted => ['stem', childPath(base, name)]));
     }
     return wanted;
   }

@@ -1,20 +1,25 @@
 /** The present state of inputs. Each is looked at once, however many tests depend on it. */
-import { realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
+import { resolve } from 'node:path';
 import { remember } from '../project/collections';
 import { globMatcher } from '../project/glob';
 import type { Listing } from '../project/listing';
 import { LOCAL_STATE } from '../project/local-state';
 import { childPath, isInside, lastName, parentPath, relativePath } from '../project/paths';
+import { findUpwards } from '../project/root';
+import { statOf } from '../project/stat-cache';
 import { findPython } from '../runners/pytest/python';
-import { FileDigests, shortDigest, statOf } from './file-digests';
+import { fileDigest, shortDigest } from './digest';
 import type { PartDigests } from './functions/part-digests';
 import { ABSENT, type Input, type InputKind } from './input';
 
 const RECORD = /(^|\/)test-record\.yaml$/;
 
+const MARKS = { file: '', folder: '/', link: '@' };
+
 const CONFIG_NAMES = {
   'js-config':
-    /^(package(-lock)?\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-(lock|workspace)\.yaml|bun\.lockb?|[jt]sconfig.*\.json|\.(babel|swc|browserslist|postcss)rc.*|(vite|vitest|jest|babel|postcss)\.(config|workspace)\.\w+|\.env(\..+)?|node_modules|__mocks__)$/,
+    /^(package(-lock)?\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-(lock|workspace)\.yaml|bun\.lockb?|[jt]sconfig.*\.json|\.(babel|swc|browserslist|postcss)rc.*|(vite|vitest|jest|babel|postcss)\.(config|workspace)\.\w+|\.env(\.(?!example|sample|template).+)?|node_modules|__mocks__)$/,
   'python-config':
     /^(conftest\.py|__init__\.py|\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg|(uv|poetry|pdm|Pipfile)\.lock|requirements.*\.txt|\.python-version)$/,
 };
@@ -30,8 +35,7 @@ export function stemOf(name: string): string {
 
 export class Snapshot {
   readonly listing: Listing;
-  readonly #files: FileDigests;
-  readonly #digests = new Map<InputKind, Map<string, string>>();
+  readonly #digests: Partial<Record<InputKind, Map<string, string>>> = {};
   readonly #stems = new Map<string, Map<string, string[]>>();
   readonly #configs = new Map<string, string[]>();
   readonly #declared = new Map<string, string[]>();
@@ -39,7 +43,6 @@ export class Snapshot {
 
   constructor(listing: Listing) {
     this.listing = listing;
-    this.#files = new FileDigests(listing);
   }
 
   /** Loads the libraries and parses the files that these inputs need, so that all else can be synchronous. */
@@ -66,8 +69,10 @@ export class Snapshot {
   }
 
   digest(kind: InputKind, subject: string): string {
-    const known = remember(this.#digests, kind, () => new Map<string, string>());
-    return remember(known, subject, () => this.#compute(kind, subject));
+    const known = (this.#digests[kind] ??= new Map<string, string>());
+    let digest = known.get(subject);
+    if (digest === undefined) known.set(subject, (digest = this.#compute(kind, subject)));
+    return digest;
   }
 
   /** The paths whose change time would show that an input changed. */
@@ -79,7 +84,7 @@ export class Snapshot {
       case 'python-config':
         return this.configFiles(kind, subject);
       case 'subtree':
-        return [subject, ...this.listing.filesUnder(subject)];
+        return this.#everythingFrom(subject, new Set());
       case 'names': {
         const pattern = new RegExp(subject);
         return this.listing.projectFiles().filter((file) => pattern.test(file));
@@ -99,16 +104,19 @@ export class Snapshot {
   /** The config files in a folder and above it. */
   configFiles(kind: ConfigKind, folder: string): string[] {
     return remember(this.#configs, `${kind} ${folder}`, () => {
-      const above = folder === '.' || folder === '/' ? [] : this.configFiles(kind, parentPath(folder));
-      const own = (this.listing.entries(folder) ?? []).filter((entry) => CONFIG_NAMES[kind].test(entry.name));
-      return own.length === 0
-        ? above
-        : [...above, ...own.map((entry) => childPath(folder, entry.name)).sort()];
+      const parent = this.#above(folder);
+      const above = parent === undefined ? [] : this.configFiles(kind, parent);
+      const own = (this.listing.entries(folder) ?? []).filter(([name]) => CONFIG_NAMES[kind].test(name));
+      return own.length === 0 ? above : [...above, ...own.map(([name]) => childPath(folder, name)).sort()];
     });
   }
 
-  save(): void {
-    this.#files.save();
+  /** The next folder up. A project in a subfolder of a checkout also has the config at the checkout's top. */
+  #above(folder: string): string | undefined {
+    if (!/^(\.|\.\.(\/\.\.)*)$/.test(folder)) return folder === '/' ? undefined : parentPath(folder);
+    const here = resolve(this.listing.root, folder);
+    const top = findUpwards(here, (above) => existsSync(`${above}/.git`));
+    return top === undefined || top === here ? undefined : childPath(folder, '..');
   }
 
   #compute(kind: InputKind, subject: string): string {
@@ -117,30 +125,29 @@ export class Snapshot {
     switch (kind) {
       case 'file':
       case 'code':
-        return this.#files.of(subject);
+        return fileDigest(this.listing, subject);
       case 'path':
         return this.#whereItLeads(subject);
       case 'folder':
       case 'folder-of-sources': {
         const entries = this.listing.entries(subject);
-        const names = entries?.map((entry) => entry.name + (entry.isDirectory() ? '/' : ''));
+        const names = entries?.map(([name, type]) => name + MARKS[type]);
         const counts = (name: string): boolean =>
           name !== `${LOCAL_STATE}/` && (kind === 'folder' || !RECORD.test(name));
         return names ? digestOfList(names.filter(counts)) : ABSENT;
       }
       case 'subtree':
-        return digestOfList([...withContent(this.sources(kind, subject)), ...this.#foldersUnder(subject)]);
       case 'declared':
         return digestOfList(withContent(this.sources(kind, subject)));
       case 'stem':
         return this.#describeStem(subject);
       case 'js-config':
       case 'python-config': {
-        const files = this.configFiles(kind, subject);
-        const above = subject === '.' || subject === '/' ? undefined : parentPath(subject);
-        return above && files === this.configFiles(kind, above)
-          ? this.digest(kind, above)
-          : digestOfList(files);
+        const hasOwn = this.listing.entries(subject)?.some(([name]) => CONFIG_NAMES[kind].test(name));
+        const isTop = subject === '.' || subject === '/';
+        return hasOwn || isTop
+          ? digestOfList(this.configFiles(kind, subject))
+          : this.digest(kind, parentPath(subject));
       }
       case 'names':
         return digestOfList(this.sources(kind, subject));
@@ -163,7 +170,7 @@ export class Snapshot {
   }
 
   #whereItLeads(path: string): string {
-    const stats = statOf(this.listing.absolute(path));
+    const stats = this.listing.knowsAbsent(path) ? undefined : statOf(this.listing.absolute(path));
     if (!stats) return ABSENT;
     const type = stats.isDirectory() ? 'folder' : stats.mode & 0o100 ? 'program' : 'file';
     const real = this.#stored(realpathSync.native(this.listing.absolute(path)));
@@ -180,7 +187,7 @@ export class Snapshot {
     const folder = parentPath(path);
     const byStem = remember(this.#stems, folder, () => {
       const names = new Map<string, string[]>();
-      for (const { name } of this.listing.entries(folder) ?? []) {
+      for (const [name] of this.listing.entries(folder) ?? []) {
         if (/\.(md|orig|bak|map)$/.test(name)) continue;
         for (const stem of new Set([name, stemOf(name)])) remember(names, stem, () => []).push(name);
       }
@@ -192,21 +199,20 @@ export class Snapshot {
   #describeStem(path: string): string {
     const folder = parentPath(path);
     const describe = (name: string): string => {
-      const isLink = this.listing
-        .entries(folder)
-        ?.some((entry) => entry.name === name && entry.isSymbolicLink());
+      const isLink = this.listing.entries(folder)?.some(([other, type]) => other === name && type === 'link');
       return isLink ? `${name} (${this.#whereItLeads(childPath(folder, name))})` : name;
     };
     return this.#withStem(path).map(describe).sort().join(', ') || ABSENT;
   }
 
-  #foldersUnder(folder: string): string[] {
-    const inner = (this.listing.entries(folder) ?? []).filter(
-      (entry) => entry.isDirectory() && !/^(\.git|\.spx|node_modules)$/.test(entry.name),
-    );
-    return inner
-      .map((entry) => childPath(folder, entry.name))
-      .flatMap((path) => [path, ...this.#foldersUnder(path)]);
+  /** A path and all below it, as a recursive copy would see it: through links, and into `node_modules`. */
+  #everythingFrom(path: string, entered: Set<number>): string[] {
+    const stats = statOf(this.listing.absolute(path));
+    if (!stats?.isDirectory() || entered.has(stats.ino) || /^\.(git|spx)$/.test(lastName(path)))
+      return [path];
+    entered.add(stats.ino);
+    const inner = (this.listing.entries(path) ?? []).map(([name]) => childPath(path, name));
+    return [path, ...inner.flatMap((child) => this.#everythingFrom(child, entered))];
   }
 
   /** Walks the disk and not git's list, because a declared input may well be a build product. */

@@ -22,6 +22,8 @@ export interface Sieve {
   isShared: boolean;
   /** Modules that are accounted for, so that the runner's reading them adds nothing. */
   loaded: ReadonlySet<string>;
+  /** The runner compiles elsewhere, so here it reads a module only to compare it, as for a file snapshot. */
+  readsCount?: boolean;
   /** Further scopes whose files count as made by the run. */
   makers: readonly Scope[];
 }
@@ -54,14 +56,17 @@ export function loadedIn(scopes: readonly Scope[]): Set<string> {
   return loaded;
 }
 
-function matters({ access, path, inode, byRunner }: Touch, { root, isShared, loaded }: Sieve): boolean {
+function matters(
+  { access, path, inode, byRunner }: Touch,
+  { root, isShared, loaded, readsCount }: Sieve,
+): boolean {
   if (path.startsWith(`${root}/${LOCAL_STATE}/runs`) || STATELESS_DEVICE.test(path)) return false;
   if (isShared && dirname(path) === dirname(builtFile('_'))) return false;
   // The folders above the project are there wherever it is checked out.
   if (access !== 'list' && access !== 'walk' && `${root}/`.startsWith(path.replace(/\/?$/, '/')))
     return false;
   if (!byRunner) return true;
-  if (loaded.has(path) && !STYLESHEET.test(path)) return false;
+  if (loaded.has(path) && !STYLESHEET.test(path) && !(access === 'read' && readsCount)) return false;
   if (path.includes('/node_modules/')) {
     return (
       access === 'read' && inode !== 0 && !/\/node_modules\/\.(?!pnpm\/)/.test(path) && !runnerPackageOf(path)

@@ -1,8 +1,10 @@
-import { type Dirent, existsSync, readdirSync } from 'node:fs';
-import { isAbsolute } from 'node:path';
+import { existsSync, readdirSync } from 'node:fs';
 import { unlessMissing } from './files';
 import { tryGit } from './git';
-import { childPath, compareText } from './paths';
+import { childPath, compareText, lastName, parentPath } from './paths';
+import { StatCache, statOf } from './stat-cache';
+
+export type Entry = readonly [name: string, type: 'file' | 'folder' | 'link'];
 
 /** Folders that tools fill. Nothing in them is the project's own. */
 const TOOL_FOLDER = /^(node_modules|__pycache__|\.git|\.spx|\.venv|\.tox|\.\w+_cache)$/;
@@ -10,33 +12,47 @@ const TOOL_FOLDER = /^(node_modules|__pycache__|\.git|\.spx|\.venv|\.tox|\.\w+_c
 /** The project's folders as they were when first asked for. Each is read once, however many callers want it. */
 export class Listing {
   readonly root: string;
-  readonly #entries = new Map<string, Dirent[] | undefined>();
+  readonly #entries = new Map<string, Entry[] | undefined>();
   #projectFiles: string[] | undefined;
+  #cache: StatCache | undefined;
 
   constructor(root: string) {
     this.root = root;
   }
 
+  get cache(): StatCache {
+    return (this.#cache ??= new StatCache(this.root));
+  }
+
   /** The full path of a stored one. */
   absolute(path: string): string {
-    return isAbsolute(path) ? path : `${this.root}/${path}`;
+    return path.startsWith('/') ? path : `${this.root}/${path}`;
   }
 
   /** A folder's entries, or `undefined` if there is no such folder. */
-  entries(folder: string): Dirent[] | undefined {
+  entries(folder: string): Entry[] | undefined {
     if (this.#entries.has(folder)) return this.#entries.get(folder);
-    const entries = unlessMissing(() => readdirSync(this.absolute(folder), { withFileTypes: true }));
+    const path = this.absolute(folder);
+    const entries = this.cache.get(`entries ${folder}`, statOf(path), () => readEntries(path));
     this.#entries.set(folder, entries);
     return entries;
+  }
+
+  /** Whether a folder that was listed already shows that there is no such path, whatever its letter case. */
+  knowsAbsent(path: string): boolean {
+    const [folder, name] = [parentPath(path), lastName(path).toLowerCase()];
+    if (folder === path || name.startsWith('..') || /\P{ASCII}/u.test(name)) return false;
+    const entries = this.#entries.get(folder);
+    return entries ? !entries.some(([other]) => other.toLowerCase() === name) : this.knowsAbsent(folder);
   }
 
   /** Every file below a folder. Symbolic links are listed and not followed, so a loop cannot trap the walk. */
   filesUnder(folder: string, found: string[] = []): string[] {
     const entries = this.entries(folder) ?? [];
-    if (entries.some((entry) => entry.name === 'pyvenv.cfg')) return found;
-    for (const entry of entries) {
-      if (!entry.isDirectory()) found.push(childPath(folder, entry.name));
-      else if (!TOOL_FOLDER.test(entry.name)) this.filesUnder(childPath(folder, entry.name), found);
+    if (entries.some(([name]) => name === 'pyvenv.cfg')) return found;
+    for (const [name, type] of entries) {
+      if (type !== 'folder') found.push(childPath(folder, name));
+      else if (!TOOL_FOLDER.test(name)) this.filesUnder(childPath(folder, name), found);
     }
     return found;
   }
@@ -66,4 +82,12 @@ export class Listing {
     }
     return [...files].filter((file) => !/(^|\/)(node_modules|site-packages)\//.test(file));
   }
+}
+
+function readEntries(folder: string): Entry[] | undefined {
+  const entries = unlessMissing(() => readdirSync(folder, { withFileTypes: true }));
+  return entries?.map((entry) => [
+    entry.name,
+    entry.isDirectory() ? 'folder' : entry.isSymbolicLink() ? 'link' : 'file',
+  ]);
 }

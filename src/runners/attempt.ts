@@ -69,7 +69,7 @@ function environment(
   launch: Launch,
 ): NodeJS.ProcessEnv {
   // Inherited from an outer `node --test`, this variable would make the inner one run nothing.
-  const { NODE_TEST_CONTEXT: _outer, ...env } = { ...process.env, ...launch.env };
+  const { NODE_TEST_CONTEXT: _outer, ...env } = { ...process.env, ...batch.script?.env, ...launch.env };
   const settings = { folder: job.folder, root, scope: MAIN_SCOPE, runner: batch.runner, functions };
   if (runner.recorder === 'preload') return withRecorder(env, settings);
   return runner.recorder === 'driver' ? { ...env, [SETTINGS_KEY]: JSON.stringify(settings) } : env;

@@ -11,6 +11,7 @@ import { CONFIG_FILE } from '../project/root';
 import { type Manifest, readManifest } from './manifest';
 import { JAVASCRIPT } from './names';
 import type { Batch, RunnerName, RunnerRule } from './runner';
+import { type ScriptCommand, scriptCommands } from './test-script';
 
 /** The test library that a file imports, in a statement and not in a comment or a string. */
 const IMPORTED_LIBRARY =
@@ -22,7 +23,7 @@ const RUNNER_OF_LIBRARY: Record<string, RunnerName> = {
 };
 
 const CONFIG_NAMES: Partial<Record<RunnerName, RegExp>> = {
-  vitest: /^vite(st)?\.(config|workspace)\.\w+$/,
+  vitest: /^vitest\.(config|workspace)\.\w+$/,
   jest: /^jest\.config\.\w+$/,
   pytest: /^(\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg)$/,
 };
@@ -52,7 +53,8 @@ export async function detectRunners(
       unclaimed.push(file);
       continue;
     }
-    const cwd = join(root, startFolder(runner, upwards, folders));
+    const home = startFolder(runner, upwards, folders);
+    const cwd = join(root, home);
     // A rule that only claims files must not cost a second start of the same runner.
     const setUp = JSON.stringify([
       runner,
@@ -63,19 +65,42 @@ export async function detectRunners(
       rule?.args,
       rule?.python,
     ]);
-    remember(batches, setUp, () => ({ runner, cwd, rule, files: [] })).files.push(file);
+    remember(batches, setUp, () => ({
+      runner,
+      cwd,
+      rule,
+      script: scriptOf(runner, home, folders),
+      files: [],
+    })).files.push(file);
   }
   return { batches: [...batches.values()], unclaimed };
 }
 
-/** The runner that the top of the project is set up for, with no files yet. Its tests may have unusual names. */
-export function rootBatches(root: string, listing: Listing): Batch[] {
+/** The runners that the project's packages are set up for, with no files yet. Their tests may have unusual names. */
+export function packageBatches(listing: Listing): Batch[] {
   const folders = foldersOf(listing);
-  const python = folders.has('.', /^\.?pytest\.(ini|toml)$/) ? 'pytest' : undefined;
-  const runners = [runnerOfFolder('.', folders), python].filter(
-    (runner) => runner !== undefined,
-  ) as RunnerName[];
-  return runners.map((runner) => ({ runner, cwd: root, files: [], rule: undefined }));
+  const batch = (runner: RunnerName | undefined, folder: string): Batch[] =>
+    runner
+      ? [
+          {
+            runner,
+            cwd: join(listing.root, folder),
+            files: [],
+            rule: undefined,
+            script: scriptOf(runner, folder, folders),
+          },
+        ]
+      : [];
+  const packages = listing
+    .projectFiles()
+    .filter((file) => file.endsWith('/package.json') && !/fixture/i.test(file));
+  return [
+    ...batch(runnerOfFolder('.', folders), '.'),
+    ...batch(folders.has('.', /^\.?pytest\.(ini|toml)$/) ? 'pytest' : undefined, '.'),
+    ...packages
+      .map(parentPath)
+      .flatMap((folder) => batch(scriptCommands(folders.manifest(folder))[0]?.runner, folder)),
+  ];
 }
 
 export function unclaimedError([file, ...others]: string[]): SpxError {
@@ -94,7 +119,7 @@ interface Folders {
 function foldersOf(listing: Listing): Folders {
   const manifests = new Map<string, Manifest | undefined>();
   return {
-    has: (folder, names) => listing.entries(folder)?.some((entry) => names.test(entry.name)) ?? false,
+    has: (folder, names) => listing.entries(folder)?.some(([name]) => names.test(name)) ?? false,
     manifest: (folder) =>
       remember(manifests, folder, () => readManifest(listing.root, join(listing.root, folder))),
   };
@@ -119,10 +144,8 @@ function runnerOf(path: string, upwards: string[], folders: Folders): RunnerName
 
 function runnerOfFolder(folder: string, folders: Folders): RunnerName | undefined {
   const manifest = folders.manifest(folder);
-  const script = manifest?.scripts?.test ?? '';
-  const named = /\b(vitest|jest)\b/.exec(script)?.[1] as RunnerName | undefined;
-  if (named) return named;
-  if (/\s--test\b/.test(script)) return 'node';
+  const [named] = scriptCommands(manifest);
+  if (named) return named.runner;
   if (folders.has(folder, /^jest\.config\./) || manifest?.jest) return 'jest';
   if (folders.has(folder, /^vitest\./) || declares(manifest, 'vitest')) return 'vitest';
   return declares(manifest, 'jest') ? 'jest' : undefined;
@@ -132,20 +155,23 @@ function declares(manifest: Manifest | undefined, name: string): boolean {
   return Object.hasOwn({ ...manifest?.dependencies, ...manifest?.devDependencies }, name);
 }
 
-/** The nearest folder with the runner's config, or else the nearest package that uses the runner. */
+function scriptOf(runner: RunnerName, folder: string, folders: Folders): ScriptCommand | undefined {
+  return scriptCommands(folders.manifest(folder)).find((command) => command.runner === runner);
+}
+
+/** Where a person would start the runner: in the nearest package whose `test` script does, or else at its config. */
 function startFolder(runner: RunnerName, upwards: string[], folders: Folders): string {
-  if (runner === 'command') return '.';
   const names = CONFIG_NAMES[runner];
-  const isHome = (folder: string): boolean => {
-    if (names && folders.has(folder, names)) return true;
-    const manifest = runner === 'pytest' ? undefined : folders.manifest(folder);
-    const script = manifest?.scripts?.test ?? '';
-    if (runner === 'node') return /\s--test\b/.test(script);
-    return script.includes(runner) || (runner === 'jest' && manifest?.jest !== undefined);
-  };
+  const hasConfig = (folder: string): boolean =>
+    (names !== undefined && folders.has(folder, names)) ||
+    (runner === 'jest' && !!folders.manifest(folder)?.jest);
+  if (runner === 'command') return '.';
+  if (runner === 'pytest') return upwards.find(hasConfig) ?? '.';
   return (
-    upwards.find(isHome) ??
-    upwards.find((folder) => runner !== 'pytest' && declares(folders.manifest(folder), runner)) ??
+    upwards.find((folder) => scriptOf(runner, folder, folders)) ??
+    // The outermost, since it may gather the others as its projects.
+    upwards.findLast(hasConfig) ??
+    upwards.find((folder) => declares(folders.manifest(folder), runner)) ??
     '.'
   );
 }

@@ -29,24 +29,6 @@ export function readManifest(root: string, folder: string): Manifest | undefined
   }
 }
 
-/** The words of the command in the package's `test` script that matches, with plain quotes removed. */
-export function testScriptWords(root: string, folder: string, marker: RegExp): string[] {
-  const commands = (readManifest(root, folder)?.scripts?.test ?? '').split(/&&|\|\||;/);
-  const words =
-    commands.find((command) => marker.test(command))?.match(/(?:[^\s"']|"[^"]*"|'[^']*')+/g) ?? [];
-  return words.map((word) => word.replace(/"([^"]*)"|'([^']*)'/g, '$1$2'));
-}
-
-/** The runner's config file, where spx's config or the `test` script names one. */
-export function namedConfig(root: string, { rule, cwd, runner }: Batch): string | undefined {
-  if (rule?.config !== undefined) return join(root, rule.config);
-  const words = testScriptWords(root, cwd, new RegExp(`\\b${runner}\\b`)).flatMap((word) =>
-    word.split(/(?<=^--config)=/),
-  );
-  const named = words.find((_, position) => ['--config', '-c'].includes(words[position - 1] ?? ''));
-  return named === undefined ? undefined : join(cwd, named);
-}
-
 export function isInstalled(name: string, cwd: string): boolean {
   return (
     findUpwards(cwd, (folder) => existsSync(join(folder, 'node_modules', name, 'package.json'))) !== undefined

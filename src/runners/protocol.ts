@@ -1,5 +1,6 @@
 /** How spx and the code that it places inside a runner talk: a job file in, a report of JSON lines out. */
-import { appendFileSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
+import { append } from '../inputs/recorder/append';
 import type { Failure } from './result';
 
 export const JOB_FILE = 'job.json';
@@ -16,7 +17,6 @@ export interface Job {
   /** The order matters more than the runner's own way of balancing its workers. */
   keepOrder: boolean;
   jobs?: number | undefined;
-  config?: string | undefined;
   args: string[];
 }
 
@@ -40,12 +40,12 @@ export type ReportEvent =
   /** The runner got to its end. A report without this is not complete. */
   | { type: 'end' };
 
-const real = { appendFileSync, stringify: JSON.stringify };
+const { stringify } = JSON;
 
 export function readJob(folder: string): Job {
   return JSON.parse(readFileSync(`${folder}/${JOB_FILE}`, 'utf8')) as Job;
 }
 
 export function report(folder: string, event: ReportEvent): void {
-  real.appendFileSync(`${folder}/${REPORT_FILE}`, `${real.stringify(event)}\n`);
+  append(`${folder}/${REPORT_FILE}`, `${stringify(event)}\n`);
 }

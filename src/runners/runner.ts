@@ -1,6 +1,7 @@
 import type { Config } from '../project/config/schema';
 import type { Command, ProcessResult } from '../project/process';
 import type { Job, ReportEvent } from './protocol';
+import type { ScriptCommand } from './test-script';
 
 export type RunnerRule = NonNullable<Config['runners']>[number];
 export type RunnerName = NonNullable<RunnerRule['use']>;
@@ -13,6 +14,8 @@ export interface Batch {
   /** Relative to the project root. */
   files: string[];
   rule: RunnerRule | undefined;
+  /** How the `test` script of the package in `cwd` starts this runner. */
+  script?: ScriptCommand | undefined;
 }
 
 export interface Launch {

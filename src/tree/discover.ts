@@ -1,5 +1,5 @@
 /** Finds the nodes and their test files. Reads folders only. */
-import { type Dirent, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { isAbsolute, posix } from 'node:path';
 import { remember } from '../project/collections';
 import type { Config } from '../project/config/schema';
@@ -65,16 +65,15 @@ function findSpecNodes(top: string, listing: Listing, isTest: Matcher): Layout {
   };
   const visit = (path: string): FoundNode => {
     const node: FoundNode = { path, testsFolder: `${path}/tests`, tests: [], hasRecord: false, children: [] };
-    for (const entry of listing.entries(path) ?? []) {
-      const inner = childPath(path, entry.name);
-      if (entry.name === RECORD_FILE && path !== top) node.hasRecord = true;
-      else if (isFolderLink(entry, inner, listing)) noteStray(inner, listing.filesUnder(inner), IS_LINK);
-      else if (!entry.isDirectory()) noteStray(inner, [inner], OUTSIDE_TESTS);
-      else if (NODE_NAME.test(entry.name)) node.children.push(visit(inner));
-      else if (entry.name === 'tests' && path !== top)
-        node.tests = listing.filesUnder(inner).filter(isTest).sort();
-      else if (!/^(\.|node_modules$)/.test(entry.name))
-        noteStray(inner, listing.filesUnder(inner), NOT_A_NODE);
+    for (const [name, type] of listing.entries(path) ?? []) {
+      const inner = childPath(path, name);
+      if (name === RECORD_FILE && path !== top) node.hasRecord = true;
+      else if (type === 'link' && leadsToFolder(inner, listing))
+        noteStray(inner, listing.filesUnder(inner), IS_LINK);
+      else if (type !== 'folder') noteStray(inner, [inner], OUTSIDE_TESTS);
+      else if (name === 'tests' && path !== top) node.tests = listing.filesUnder(inner).filter(isTest).sort();
+      else if (NODE_NAME.test(name)) node.children.push(visit(inner));
+      else if (!/^(\.|node_modules$)/.test(name)) noteStray(inner, listing.filesUnder(inner), NOT_A_NODE);
     }
     node.children.sort((a, b) => compareNodeNames(lastName(a.path), lastName(b.path)));
     return node;
@@ -86,12 +85,14 @@ const NOT_A_NODE = 'holds tests but is not a node. Name it {index}-{slug}.{type}
 const OUTSIDE_TESTS = "is in no node's tests/ folder. Move it into one";
 const IS_LINK = 'is a symbolic link, which spx does not follow. Make it a real folder';
 
-function isFolderLink(entry: Dirent, path: string, listing: Listing): boolean {
-  return entry.isSymbolicLink() && existsSync(`${listing.absolute(path)}/.`);
+function leadsToFolder(link: string, listing: Listing): boolean {
+  return existsSync(`${listing.absolute(link)}/.`);
 }
 
 /** By index as a list of numbers (20, 20.54, 21, 100), then by name. */
 export function compareNodeNames(a: string, b: string): number {
+  const quick = parseInt(a) - parseInt(b);
+  if (quick) return quick;
   const [first, second] = [indexOf(a), indexOf(b)];
   for (let i = 0; i < first.length || i < second.length; i++) {
     const difference = Number(first[i] ?? -1) - Number(second[i] ?? -1);
@@ -123,7 +124,7 @@ function findFolderNodes(top: string, listing: Listing, isTest: Matcher): Layout
   }
   for (const node of nodes.values()) {
     // Asked of the disk, because git does not list a record that it was told to ignore.
-    node.hasRecord = listing.entries(node.path)?.some((entry) => entry.name === RECORD_FILE) ?? false;
+    node.hasRecord = listing.entries(node.path)?.some(([name]) => name === RECORD_FILE) ?? false;
     node.children.sort((a, b) => compareText(a.path, b.path));
   }
   const root = nodes.get(top);

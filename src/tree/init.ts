@@ -11,7 +11,7 @@ import { foldersUpwards, isWithin, lastName, parentPath, relativePath } from '..
 import type { Project } from '../project/project';
 import { CONFIG_FILE, SPEC_FOLDER } from '../project/root';
 import type { SetupResult } from '../project/setup';
-import { detectRunners, rootBatches } from '../runners/detect';
+import { detectRunners, packageBatches } from '../runners/detect';
 import { testFileMatcher } from '../runners/names';
 import type { Batch, RunnerName } from '../runners/runner';
 import { listTests, prepareBatch } from '../runners/session';
@@ -24,6 +24,8 @@ interface Survey {
   notes: string[];
 }
 
+const JEST_FOLDER = /(^|\/)__tests__\/.*\.[jt]sx?$/;
+const JEST_GLOB = '**/__tests__/**/*.{js,jsx,ts,tsx}';
 const SCHEMA_LINE = '# yaml-language-server: $schema=node_modules/spx-ledger/dist/spx.config.schema.json';
 
 export async function initTree(project: Project, signal?: AbortSignal): Promise<SetupResult> {
@@ -48,12 +50,18 @@ export async function initTree(project: Project, signal?: AbortSignal): Promise<
     tests.filter((file) => !looksLikeTest(file)),
     (file) => survey.tests.get(file),
   );
+  // jest takes all in such folders for tests, so those that are added later must be found too.
+  const jestFolders = listing.projectFiles().filter((file) => JEST_FOLDER.test(file));
+  const followsJest =
+    new Set(survey.tests.values()).has('jest') && jestFolders.every((file) => survey.tests.has(file));
+  if (followsJest) unusual.set('jest', unusual.get('jest')?.filter((file) => !JEST_FOLDER.test(file)) ?? []);
   if (unusual.size > 0 && !project.config.runners) lines.push('runners:');
   for (const [runner, files] of project.config.runners ? [] : unusual) {
-    lines.push(
-      `  - use: ${runner}`,
-      `    files: ${JSON.stringify(claimingGlobs(files, survey.tests, listing))}`,
-    );
+    const globs = [
+      ...(runner === 'jest' && followsJest ? [JEST_GLOB] : []),
+      ...claimingGlobs(files, survey.tests, listing),
+    ];
+    lines.push(`  - use: ${runner}`, `    files: ${JSON.stringify(globs)}`);
   }
 
   const existing = readText(join(root, CONFIG_FILE)) ?? `${SCHEMA_LINE}\n`;
@@ -80,12 +88,12 @@ async function surveyTests(
     if (files.length > 0) survey.leftOut.set(reason, [...(survey.leftOut.get(reason) ?? []), ...files]);
   };
   const { batches, unclaimed } = await detectRunners(project, listing, candidates);
-  const atRoot = rootBatches(project.root, listing).filter(
-    ({ runner }) => !batches.some((batch) => batch.runner === runner && batch.cwd === project.root),
+  const unasked = packageBatches(listing).filter(
+    ({ runner, cwd }) => !batches.some((batch) => batch.runner === runner && batch.cwd === cwd),
   );
   const known = new Set(listing.projectFiles());
   const askedAtRoot = new Map<RunnerName, string[]>();
-  for (const batch of [...atRoot, ...batches].sort((a, b) => a.cwd.length - b.cwd.length)) {
+  for (const batch of [...unasked, ...batches].sort((a, b) => a.cwd.length - b.cwd.length)) {
     // What the runner says at the top of the project is the project's own verdict on which tests count.
     const listed =
       askedAtRoot.get(batch.runner) ?? (await askRunner(project, batch, listing, survey, signal));
@@ -93,7 +101,7 @@ async function surveyTests(
       askedAtRoot.set(batch.runner, listed);
     for (const file of listed) if (known.has(file)) survey.tests.set(file, batch.runner);
     leaveOut(
-      `${batch.runner}'s own config leaves these out`,
+      `with its own config, ${batch.runner} runs no test in these`,
       batch.files.filter((file) => !survey.tests.has(file)),
     );
   }

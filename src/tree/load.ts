@@ -1,12 +1,12 @@
 /** Reads the part of the tree that a command is about: its records, and the ids of its test files. */
 import { readFileSync } from 'node:fs';
-import { remember } from '../project/collections';
 import { errorCode, errorMessage, SpxError } from '../project/errors';
 import { blobId } from '../project/hash';
 import { LIMITS } from '../project/limits';
 import { Listing } from '../project/listing';
 import { childPath, foldersUpwards, isWithin, parentPath } from '../project/paths';
 import type { Project } from '../project/project';
+import { statOf } from '../project/stat-cache';
 import { discover, type FoundNode, type Stray, withDescendants } from './discover';
 import { readWrittenForm, RECORD_FILE, type TestRecord } from './record-format';
 import { select, type TargetOptions } from './targets';
@@ -66,25 +66,26 @@ export async function loadTreeIfAny(
   const { targets, isAll } = select(root, layout, options);
 
   const loaded = new Map<FoundNode, TreeNode>();
-  const inOtherForms = new Map<TreeNode, string>();
-  const load = (found: FoundNode): TreeNode =>
-    remember(loaded, found, () => {
-      const node: TreeNode = {
-        path: found.path,
-        testsFolder: found.testsFolder,
-        tests: new Map(found.tests.map((file) => [file, blobId(readContent(root, file))])),
-        strays: layout.strays.filter((stray) => parentPath(stray.path) === found.path),
-        children: found.children.map(load),
-      };
-      if (!found.hasRecord) return node;
-      const content = readContent(root, recordPath(node));
-      node.recordBlob = blobId(content);
-      node.record = readWrittenForm(content.toString());
-      if (!node.record) inOtherForms.set(node, content.toString());
-      return node;
-    });
+  const inOtherForms: TreeNode[] = [];
+  const derive = <Value>(what: string, file: string, from: (content: string | Buffer) => Value): Value =>
+    listing.cache.get(`${what} ${file}`, statOf(`${root}/${file}`), () => from(readContent(root, file)));
+  const load = (found: FoundNode): TreeNode => {
+    const known = loaded.get(found);
+    if (known) return known;
+    const { path, testsFolder } = found;
+    const tests = new Map<string, string>();
+    for (const file of found.tests) tests.set(file, derive('blob', file, blobId));
+    const { record, recordBlob } = found.hasRecord
+      ? derive('record', recordPath(found), readRecord)
+      : NO_RECORD;
+    const strays = layout.strays.filter((stray) => parentPath(stray.path) === path);
+    const node = { path, testsFolder, tests, record, recordBlob, strays, children: found.children.map(load) };
+    if (found.hasRecord && !record) inOtherForms.push(node);
+    loaded.set(found, node);
+    return node;
+  };
   const loadedTargets = targets.map(({ node, file }) => ({ node: load(node), file }));
-  if (inOtherForms.size > 0) await parseOtherForms(inOtherForms, options.mendsConflicts ?? false);
+  if (inOtherForms.length > 0) await parseOtherForms(listing, inOtherForms, options.mendsConflicts ?? false);
 
   const targeted = new Map(loadedTargets.map(({ node }) => [node.path, node]));
   const isTop = ({ path }: TreeNode): boolean =>
@@ -96,21 +97,36 @@ export async function loadTreeIfAny(
   return { listing, isAll, targets: loadedTargets, tops, nodes: withDescendants(tops), strays };
 }
 
-async function parseOtherForms(texts: Map<TreeNode, string>, mendsConflicts: boolean): Promise<void> {
+type ReadRecord = Pick<TreeNode, 'record' | 'recordBlob'>;
+
+const NO_RECORD: ReadRecord = {};
+
+function readRecord(content: string | Buffer): ReadRecord {
+  return {
+    record: readWrittenForm(content.toString().replaceAll('\r\n', '\n')),
+    recordBlob: blobId(content),
+  };
+}
+
+async function parseOtherForms(listing: Listing, nodes: TreeNode[], mendsConflicts: boolean): Promise<void> {
   const { parseConflictedRecord, parseRecord } = await import('./record-file');
-  for (const [node, text] of texts) {
+  for (const node of nodes) {
+    const file = recordPath(node);
+    const text = (): string => readContent(listing.root, file).toString();
     try {
-      node.record = parseRecord(text, recordPath(node));
+      node.record = listing.cache.get(`yaml ${file}`, statOf(listing.absolute(file)), () =>
+        parseRecord(text(), file),
+      );
     } catch (error) {
       if (!mendsConflicts || errorCode(error) !== 'SPX_CONFLICT') throw error;
-      node.record = parseConflictedRecord(text, recordPath(node));
+      node.record = parseConflictedRecord(text(), file);
       node.isConflicted = true;
     }
   }
 }
 
 /** Text where that loses nothing, since Node reads and hashes text in half the time. Otherwise bytes. */
-export function readContent(root: string, file: string): string | Buffer {
+function readContent(root: string, file: string): string | Buffer {
   try {
     const text = readFileSync(`${root}/${file}`, 'utf8');
     if (text.length > LIMITS.fileBytes) throw new Error('it is too large');

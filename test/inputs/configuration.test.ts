@@ -166,7 +166,8 @@ test('pytest: conftest, what its fixtures read and import, the config, and a mod
         "import pytest, helper\n@pytest.fixture(scope='session')\ndef value(): return open('data.txt').read()",
       'helper.py': '',
       'data.txt': 'good',
-      'tests/test_a.py': "import colorsys\ndef test_it(value): assert value == 'good'",
+      'tests/test_a.py':
+        "import colorsys, importlib.util\nimportlib.util.find_spec('optional')\ndef test_it(value): assert value == 'good'",
     },
     [
       ['conftest.py', ''],
@@ -175,6 +176,7 @@ test('pytest: conftest, what its fixtures read and import, the config, and a mod
       ['pytest.ini', '[pytest]'],
       ['tests/conftest.py', ''],
       ['colorsys.py', ''],
+      ['optional.py', ''],
     ],
   );
 });

@@ -15,6 +15,8 @@ const FORMS = {
   generator: ['function* generator() { yield 109; }', 'generator().next().value'],
   async: ['async function later() { return 110; }', 'await later()'],
   'non-ASCII': ["const größe = '🛒é'; function 計算() { return größe.length && 111; }", '計算()'],
+  curried: ['const curried = (a) => (b) => a + b;', 'curried(1) && 115', 115],
+  store: ['const store = () => ({ get() { return 0; } });', 'store() && 116', 116],
   constructor: ['class Made { constructor() { this.value = 112; } }', 'new Made().value'],
 };
 const TYPESCRIPT_FORMS = {
@@ -33,7 +35,7 @@ describe.each(['vitest', 'vitest3', 'vitest5', 'node', 'jest'])('%s', (runner) =
   const forms = { ...FORMS, ...(isVitest && TYPESCRIPT_FORMS) };
   const module = isVitest ? 'src/forms.tsx' : 'src/forms.js';
   const names =
-    'declaration, arrow, holder, Box, Fields, Never, defaults, outer, generator, later, 計算, Made, asText, onLoad' +
+    'declaration, arrow, holder, Box, Fields, Never, defaults, outer, generator, later, 計算, curried, store, Made, asText, onLoad' +
     (isVitest ? ', overload, View' : '');
   const source = [
     isVitest ? '/** @jsxRuntime classic */\n/** @jsx h */' : '',
@@ -49,7 +51,7 @@ describe.each(['vitest', 'vitest3', 'vitest5', 'node', 'jest'])('%s', (runner) =
       : `import { ${names} } from '../${module}';`;
   const testFile = (body) => `${header(runner)}${importing}\ntest('it', async () => { ${body} });\n`;
   const calls = Object.values(forms).map(
-    ([code, call]) => `assert.strictEqual(${call}, ${/1\d\d/.exec(code)[0]});`,
+    ([code, call, value]) => `assert.strictEqual(${call}, ${value ?? /1\d\d/.exec(code)[0]});`,
   );
   let repo;
 
@@ -89,6 +91,8 @@ describe.each(['vitest', 'vitest3', 'vitest5', 'node', 'jest'])('%s', (runner) =
       'generator',
       'later',
       '計算',
+      'curried',
+      'store',
       'constructor',
     ];
     for (const name of [...expected, ...(isVitest ? ['overload', 'View'] : [])])

@@ -136,6 +136,14 @@ function javascriptKinds(runner) {
       },
     }),
     ...(isVitest && {
+      'module that is both imported and required': {
+        ...script(
+          'src/dual.cjs',
+          "require('../src/dual.cjs').get()",
+          (value) => `exports.get = function () { return '${value}'; };`,
+        ),
+        top: "import '../src/dual.cjs';",
+      },
       'raw import': text('src/raw.txt', "(await import('../src/raw.txt?raw')).default"),
       'import.meta.env': { env: 'SHOP_META', get: "import.meta.env.SHOP_META ?? 'good'" },
     }),
@@ -169,6 +177,9 @@ function pythonKinds() {
       broken: { 'app/optional.py': "value = 'bad'" },
       top: "try:\n  from app.optional import value\nexcept ImportError:\n  value = 'good'",
       get: 'value',
+    },
+    'module taken from sys.modules': {
+      get: "(sys.modules.get('app.static') or importlib.import_module('app.static')).value",
     },
     'installed package': module(
       'lib/site-packages/dep.py',

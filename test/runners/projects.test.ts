@@ -201,3 +201,64 @@ describe('the command runner', () => {
     expect((await repo.spx('test', '--json')).json.tests[0].outcome).toBe('incomplete');
   });
 });
+
+test.each([
+  [
+    'vitest',
+    'cross-env SHOP=on vitest run --globals --coverage',
+    "test('it', () => expect(process.env.SHOP).toBe('on'));",
+  ],
+  [
+    'jest',
+    `SHOP=on jest --coverage --globals '{"SHOP":"on"}' src`,
+    "test('it', () => expect(process.env.SHOP).toBe(SHOP));",
+  ],
+  ['node', 'SHOP=on node --expose-gc --test', nodeTest("gc(); assert.equal(process.env.SHOP, 'on');")],
+])("%s gets the variables and options of the package's test script", async (runner, unit, source) => {
+  const scripts = { test: 'npm run lint && npm run unit', lint: 'false', unit };
+  const manifest = { type: runner === 'jest' ? 'commonjs' : 'module', scripts };
+  const run = await repoWith(runner, {
+    'package.json': manifest,
+    'spx/1-a.story/tests/a.test.js': source,
+  }).spx('test');
+  expect(run.code, run.output).toBe(0);
+});
+
+test("an app's vite config does not take over from the config that the test script uses", async () => {
+  const repo = repoWith('vitest', {
+    'spx.config.yaml': 'tree: {nodes: folders}',
+    'package.json': { type: 'module', scripts: { test: 'vitest' } },
+    'vitest.config.js': "export default { test: { setupFiles: 'setup.js' } };",
+    'setup.js': "throw new Error('the set-up ran');",
+    'app/vite.config.js': 'export default {};',
+    'app/a.test.js': passing('vitest'),
+  });
+  expect((await repo.spx('test')).stdout).toContain('the set-up ran');
+});
+
+test('node:test: a case that skips itself and then fails has failed, and a mocked fs does no harm', async () => {
+  const repo = repoWith('node', {
+    'spx/1-a.story/tests/a.test.js': `${nodeTest(1)}test('b', (t) => { t.skip(); assert.fail(); });`,
+    'spx/1-a.story/tests/b.test.js': `${nodeTest(1)}import fs from 'node:fs';\nfs.writeFileSync = fs.openSync = () => {};`,
+  });
+  const [skipped, mocked] = Object.values(byFile(await repo.spx('record', '--json')));
+  expect([skipped === 'passed', mocked]).toEqual([
+    (await repo.sh('node --test spx/*/tests/a.test.js')).code === 0,
+    'passed',
+  ]);
+});
+
+test("pytest: a shared fixture's failed teardown fails its users, and neither mocks nor spawned processes are disturbed", async () => {
+  const repo = repoWith('pytest', {
+    'conftest.py': "import pytest\n@pytest.fixture(scope='session')\ndef database():\n  yield\n  1 / 0",
+    'spx/1-a.story/tests/test_a.py': 'def test_it(database): pass',
+    'spx/2-b.story/tests/test_b.py': `import multiprocessing, os.path, unittest.mock
+def test_mock():
+  with unittest.mock.patch('os.path.abspath') as mocked:
+    os.path.exists('x')
+    mocked.assert_not_called()
+def test_spawn():
+  with multiprocessing.get_context('spawn').Pool(1) as pool: assert pool.apply_async(abs, [-1]).get(60) == 1`,
+  });
+  expect(Object.values(byFile(await repo.spx('test', '--json')))).toEqual(['failed', 'passed']);
+});

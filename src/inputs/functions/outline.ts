@@ -3,7 +3,7 @@
  * loads the module and calls nothing: top-level code, signatures, and whatever in a body acts at load time.
  */
 import { parseSync } from 'oxc-parser';
-import { shortDigest } from '../file-digests';
+import { shortDigest } from '../digest';
 
 export interface Part {
   /** Empty for the outline. `2.0` is the first function nested in the third. */
@@ -14,6 +14,8 @@ export interface Part {
   end: number;
   /** Where the whole function ends. */
   functionEnd: number;
+  /** The functions and classes directly in it, signatures included. What is there says nothing of whether it ran. */
+  nested: { start: number; end: number }[];
   /** Of its text, with the bodies nested in it left out. */
   digest: string;
   parent: Part | undefined;
@@ -100,6 +102,7 @@ class Survey {
       start: 0,
       end: length,
       functionEnd: length,
+      nested: [],
       digest: '',
       parent: undefined,
     };
@@ -124,6 +127,8 @@ class Survey {
     const isUsing = node.type === 'VariableDeclaration' && String(node.kind).endsWith('using');
     const isNewTarget = node.type === 'MetaProperty' && (node.meta as SyntaxNode).name === 'new';
     if (isUsing || (ACTS_ON_LOAD.has(node.type) && !isNewTarget)) this.pinned.add(part);
+    const isMethod = node.type === 'Property' && (node.method === true || node.kind !== 'init');
+    if (isMethod || FUNCTIONS.has(node.type) || node.type.startsWith('Class')) part.nested.push(node);
     if (/^JSX(Element|Fragment|SpreadAttribute)$/.test(node.type)) this.jsxKinds.add(node.type);
     if (node.type === 'Literal' && node.regex) this.hasBadRegex ||= !compiles(node.regex as Regex);
     if (typeof node.name !== 'string' || node.type === 'PrivateIdentifier') return;
@@ -148,6 +153,7 @@ class Survey {
       start: body.start + brace,
       end: body.end - brace,
       functionEnd: node.end,
+      nested: [],
       digest: '',
       parent,
     };

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { withoutBom } from '../../project/files';
 import type { Listing } from '../../project/listing';
 import { readIndex, writeIndex } from '../../project/local-index';
-import { shortDigest } from '../file-digests';
+import { shortDigest } from '../digest';
 
 /** The digest of each part of a module, by the part's id. */
 export type PartDigests = Record<string, string>;

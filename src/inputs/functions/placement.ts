@@ -23,8 +23,12 @@ export function placeDirectly(parts: Part[], source: string): Placement {
   return (ranges) => {
     // Node appends a short comment to a file whose types it strips.
     const length = Math.max(source.length, ...ranges.map(([, end]) => end));
-    const idle = ranges.every(endsLikeFunction) ? idleOffsets(ranges, length) : undefined;
-    return idle && new Set(parts.filter((part) => part.parent && idle[part.start]));
+    if (!hasRun(ranges, length) || !ranges.every(endsLikeFunction)) return undefined;
+    const innermostFirst = bySize(ranges).reverse();
+    // The range must start before the body. One that starts with it is a nested function.
+    const around = (part: Part): FunctionRange | undefined =>
+      innermostFirst.find(([start, end]) => start < part.start && end >= part.end);
+    return new Set(parts.filter((part) => part.parent && around(part)?.[2] === 0));
   };
 }
 
@@ -38,16 +42,25 @@ export function placeThroughMap(parts: Part[], source: string, code: string): Pl
   };
 }
 
-/** Marks each offset whose innermost function did not run. The script as a whole must have been seen running. */
+/** Without a count for the script as a whole, the counts for its functions mean nothing. */
+function hasRun(ranges: FunctionRange[], length: number): boolean {
+  return ranges.some(([start, end, ran]) => start === 0 && end === length && ran);
+}
+
+/** Outermost first. */
+function bySize(ranges: FunctionRange[]): FunctionRange[] {
+  return ranges.toSorted((a, b) => b[1] - b[0] - (a[1] - a[0]));
+}
+
+/** Marks each offset whose innermost function did not run. */
 function idleOffsets(ranges: FunctionRange[], length: number): Uint8Array | undefined {
-  if (!ranges.some(([start, end, ran]) => start === 0 && end === length && ran)) return undefined;
+  if (!hasRun(ranges, length)) return undefined;
   const idle = new Uint8Array(length);
-  const outermostFirst = ranges.toSorted((a, b) => b[1] - b[0] - (a[1] - a[0]));
-  for (const [start, end, ran] of outermostFirst) idle.fill(1 - ran, start, end);
+  for (const [start, end, ran] of bySize(ranges)) idle.fill(1 - ran, start, end);
   return idle;
 }
 
-/** Where the words of each body ended up in the compiled code. */
+/** Where each body's own words ended up in the compiled code. */
 function compiledOffsets(parts: Part[], source: string, code: string): Map<Part, number[]> | undefined {
   const encoded = [...code.matchAll(INLINE_MAP)].at(-1)?.[1];
   if (encoded === undefined) return undefined;
@@ -57,7 +70,10 @@ function compiledOffsets(parts: Part[], source: string, code: string): Map<Part,
     return undefined;
 
   const owners = new Uint32Array(source.length);
-  parts.forEach((part, position) => owners.fill(position, part.start, part.end));
+  parts.forEach((part, position) => {
+    owners.fill(position, part.start, part.end);
+    for (const { start, end } of part.nested) owners.fill(0, start, end);
+  });
   const [sourceLines, codeLines] = [lineStarts(source), lineStarts(code)];
   // vitest puts a wrapper in front of the first line, and its map does not know.
   const wrapper = /^'use strict';async \([^)]*\)=>\{\{/.exec(code)?.[0].length ?? 0;

@@ -43,7 +43,7 @@ export function findCaller(log: Log): Caller {
   const decisive = outside.find((name) => !TOOLS.test(name));
   const isRunner =
     decisive === undefined
-      ? file !== undefined && (!log.isTests(file) || file.endsWith('/module-runner.js'))
+      ? isRunnersOwnStack(log, file, frames)
       : RUNNER_CORE.test(decisive) || decisive.startsWith(`${__dirname}/`);
   return {
     file,
@@ -51,6 +51,12 @@ export function findCaller(log: Log): Caller {
     next: frames[1] ?? '',
     isRunner: isRunner && log.settings.runner !== undefined,
   };
+}
+
+/** For a stack with nothing but tools and Node on it. */
+function isRunnersOwnStack(log: Log, tool: string | undefined, frames: string[]): boolean {
+  if (tool !== undefined) return !log.isTests(tool) || tool.endsWith('/module-runner.js');
+  return !log.isClaimed && frames.some((frame) => frame.startsWith('node:internal/test_runner/'));
 }
 
 /** The files on the stack, nearest first, without the recorder's own. */

@@ -1,6 +1,5 @@
 /** Follows Node children and worker threads. Any other child makes the test unobservable. */
 import childProcess from 'node:child_process';
-import { realpathSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import threads from 'node:worker_threads';
 import { uniqueName } from '../../project/hash';
@@ -9,7 +8,7 @@ import { type Caller, findCaller } from './callers';
 import { type Settings, SETTINGS_KEY } from './events';
 import { PRELOAD, withRecorder } from './handover';
 import { intercept, type Log } from './log';
-import { noteAccess, pathOf } from './paths';
+import { noteAccess, pathOf, realPathOf } from './paths';
 
 type Env = NodeJS.ProcessEnv;
 
@@ -45,7 +44,7 @@ export function watchChildren(log: Log): void {
 }
 
 function followSync(log: Log, name: string, args: unknown[]): unknown[] | undefined {
-  const at = Array.isArray(args[1]) || (args[1] === undefined && args.length > 2) ? 2 : 1;
+  const at = Array.isArray(args[1]) || (!args[1] && args.length > 2) ? 2 : 1;
   const options = (args[at] ?? {}) as { cwd?: unknown; env?: Env; shell?: unknown };
   const given = [args[0], ...(Array.isArray(args[1]) ? args[1] : [])].map(String);
   const words = name === 'execSync' || options.shell ? ['/bin/sh', '-c', given.join(' ')] : given;
@@ -88,7 +87,7 @@ function isThisNode(program: string, cwd: string, env: Env): boolean {
   if (program === process.execPath) return true;
   if (basename(program) !== 'node') return false;
   const path = program === 'node' ? which(program, env.PATH) : which('node', resolve(cwd, program, '..'));
-  return path !== undefined && realpathSync(path) === realpathSync(process.execPath);
+  return path !== undefined && realPathOf(path) === realPathOf(process.execPath);
 }
 
 function settingsFor(log: Log, caller: Caller, label: string): Settings {

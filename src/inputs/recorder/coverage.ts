@@ -1,7 +1,8 @@
 /** Finds out which functions ran, from V8's own counters. No code is rewritten. */
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, renameSync } from 'node:fs';
 import type { Profiler, Session } from 'node:inspector';
 import { sha256 } from '../../project/hash';
+import { append } from './append';
 import { asPath } from './callers';
 import type { FunctionRange } from './events';
 import { before, type Log } from './log';
@@ -13,6 +14,7 @@ export class Coverage {
   readonly #compiled = new Map<string, string | null>();
   /** The ranges of each script so far, by path. V8 reports only what ran since it was last asked. */
   readonly #ranges = new Map<string, Map<string, FunctionRange>>();
+  readonly #scripts = new Set<string>();
   readonly #functionTexts = new Set<string>();
   #isSpoiled = false;
 
@@ -59,12 +61,18 @@ export class Coverage {
       (error, answer) => (scripts = error ? undefined : answer.result),
     );
     this.#isSpoiled ||= scripts === undefined;
-    for (const { url, functions } of scripts ?? []) {
+    for (const { url, scriptId, functions } of scripts ?? []) {
       if (!isOwnModule(url)) continue;
       const path = asPath(url);
       // A second copy of a module, loaded with a query, has counts that nothing here could place.
       if (url.includes('?')) this.#compiled.set(path.replace(/\?.*/s, ''), null);
       const known = this.#ranges.get(path) ?? new Map<string, FunctionRange>();
+      // The same goes for a copy that another loader compiled, which shows in the length of its script.
+      const length = Math.max(0, ...[...known.values()].map(([, end]) => end));
+      const [whole] = functions[0]?.ranges ?? [];
+      if (!this.#scripts.has(scriptId) && length > 0 && whole?.endOffset !== length)
+        this.#compiled.set(path, null);
+      this.#scripts.add(scriptId);
       this.#ranges.set(path, known);
       // A function's first range is the whole of it. The rest are blocks.
       for (const { startOffset, endOffset, count } of functions.flatMap(({ ranges }) => ranges[0] ?? [])) {
@@ -99,12 +107,17 @@ export class Coverage {
   #save(code: string): string {
     const name = `${sha256(code)}.js`;
     const path = `${this.#log.settings.folder}/${name}`;
-    if (!real.existsSync(path)) real.writeFileSync(path, code);
+    if (!real.existsSync(path)) {
+      // Another worker may be saving the same code.
+      const own = `${path}.${this.#log.base}`;
+      append(own, code);
+      real.renameSync(own, path);
+    }
     return name;
   }
 }
 
-const real = { existsSync, readFileSync, writeFileSync };
+const real = { existsSync, readFileSync, renameSync };
 
 function isOwnModule(location: string): boolean {
   return /^(file:|\/|[a-z]:)/i.test(location) && !location.includes('/node_modules/');

@@ -14,6 +14,9 @@ const RUNNER_SETTINGS = /^(NODE_|BABEL_|BROWSERSLIST|JEST_|VITE|TSX_|ESBUILD_)/;
 /** Libraries that look through the whole environment for one family of names. */
 const SCANNERS = /\/node_modules\/(debug|obug)\//;
 
+/** vite runs the project's own config from a folder in `node_modules`. */
+const LIBRARY = /\/node_modules\/(?!\.vite-temp\/)/;
+
 const proxies = new WeakMap<object, NodeJS.ProcessEnv>();
 
 /** Replaces `holder.env` with a view that records what is read from it. */
@@ -65,7 +68,7 @@ function matters(name: string, { top, next, file, isRunner }: Caller, log: Log):
     frame.startsWith('node:') ||
     frame.startsWith(`${__dirname}/`) ||
     !!runnerPackageOf(frame);
-  const isOwn = (frame: string): boolean => !isInternal(frame) && !frame.includes('/node_modules/');
+  const isOwn = (frame: string): boolean => !isInternal(frame) && !LIBRARY.test(frame);
   if (top.startsWith('node:')) return !SURROUNDINGS.test(name) && !isRunner;
   if (isOwn(top) || isOwn(next)) return true;
   if (isRunner && isInternal(next)) return RUNNER_SETTINGS.test(name);

@@ -1,10 +1,18 @@
 import { realpathSync, statSync } from 'node:fs';
-import { basename, dirname, resolve } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { asPath, type Caller, runnerPackageOf } from './callers';
 import type { Access, Inode } from './events';
 import type { Log } from './log';
 
-const real = { statSync, realpath: realpathSync.native, resolve, cwd: process.cwd.bind(process) };
+const real = {
+  statSync,
+  basename,
+  dirname,
+  join,
+  resolve,
+  realpath: realpathSync.native,
+  cwd: process.cwd.bind(process),
+};
 
 /** The absolute form of a path argument, or `undefined` for a descriptor or anything else. */
 export function pathOf(argument: unknown): string | undefined {
@@ -22,6 +30,12 @@ export function inodeOf(path: string): Inode {
   }
 }
 
+/** With links resolved as far as the path exists. */
+export function realPathOf(path: string): string {
+  if (inodeOf(path) !== 0) return real.realpath(path);
+  return real.dirname(path) === path ? path : real.join(realPathOf(real.dirname(path)), real.basename(path));
+}
+
 export function noteAccess(log: Log, access: Access, path: string, caller: Caller): void {
   const scope = log.scopeFor(caller.file);
   if (log.has(scope, `replaced ${path}`) || !log.isFirst(scope, `${access} ${caller.isRunner} ${path}`))
@@ -30,14 +44,13 @@ export function noteAccess(log: Log, access: Access, path: string, caller: Calle
   if (caller.isRunner) return log.add([access, path, inode, 1], scope);
   log.add([access, path, inode], scope);
   // A link in a temporary folder can lead back into the project.
-  if (inode !== 0) log.add([access, real.realpath(path), inode], scope);
+  log.add([access, realPathOf(path), inode], scope);
 }
 
 export function noteMade(log: Log, type: 'made' | 'made-temporary', path: string, scope: string): void {
   log.add([type, path], scope);
   // A module loader will come across it under its real name.
-  if (inodeOf(dirname(path)) !== 0)
-    log.add([type, `${real.realpath(dirname(path))}/${basename(path)}`], scope);
+  log.add([type, real.join(realPathOf(real.dirname(path)), real.basename(path))], scope);
 }
 
 export function noteModule(log: Log, path: string, scope: string = log.base): void {

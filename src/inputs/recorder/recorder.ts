@@ -1,4 +1,5 @@
 import Module from 'node:module';
+import os from 'node:os';
 import { isAbsolute } from 'node:path';
 import threads from 'node:worker_threads';
 import { findCaller, runnerPackageOf } from './callers';
@@ -6,7 +7,7 @@ import { watchChildren } from './children';
 import { keepEnvironmentCloneable, watchEnvironment } from './environment';
 import type { Settings } from './events';
 import { watchFileSystem } from './file-system';
-import { intercept, Log } from './log';
+import { before, intercept, Log } from './log';
 import { noteNativeBuiltins, watchOutside } from './outside';
 import { noteAccess, noteModule } from './paths';
 
@@ -18,6 +19,7 @@ export function startRecorder(settings: Settings): Log {
   watchOutside(log);
   watchRequire(log);
   watchEnvironment(log, process);
+  before(log, os, 'homedir', () => findCaller(log).isRunner || log.add(['env', 'HOME']));
   keepEnvironmentCloneable(log, globalThis, 'structuredClone');
   keepEnvironmentCloneable(log, threads.Worker.prototype, 'postMessage');
   keepEnvironmentCloneable(log, threads, 'Worker');

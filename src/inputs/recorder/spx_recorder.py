@@ -5,16 +5,26 @@ Therefore an event is charged to the running test file and also to every module 
 even of a loaded module, links the importer to the imported. A file depends on all that it can reach.
 """
 
+import _posixsubprocess
 import builtins
 import importlib._bootstrap
 import importlib.util
 import json
-import os
+import os as patchable_os
+import re
 import socket
 import sys
 import threading
 from functools import lru_cache
-from typing import Any, Callable, Iterable, List, Optional, Set, Tuple
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any, Callable, Dict, Iterable, List, Optional, Set, Tuple
+
+# Tests patch `os` and `os.path`, so the recorder works with copies of its own.
+os = SimpleNamespace(**vars(patchable_os))
+os.path = importlib.util.module_from_spec(importlib.util.find_spec("posixpath"))
+os.path.__spec__.loader.exec_module(os.path)
+os.path.os = os
 
 MAIN = "main"
 STDLIB = os.path.dirname(os.__file__) + os.sep
@@ -31,7 +41,8 @@ UNOBSERVABLE = {
     "socket.sendto": "it uses a UDP socket",
     "ctypes.dlsym": "it calls native code through ctypes",
 }
-real_stat = os.stat
+# Code that takes modules straight from `sys.modules` makes no import that could be seen.
+READS_SYS_MODULES = re.compile(rb"sys\.modules|from sys import .*modules")
 
 
 @lru_cache(maxsize=None)
@@ -49,9 +60,14 @@ def owner_of(file: str) -> Tuple[str, str]:
     return "own", os.path.abspath(file)
 
 
+def calls_stat(frame: Any) -> bool:
+    codes = [frame.f_code, *frame.f_code.co_consts]
+    return owner_of(codes[0].co_filename)[0] == "own" and any("stat" in getattr(code, "co_names", ()) for code in codes)
+
+
 def inode_of(path: str) -> int:
     try:
-        return real_stat(path).st_ino
+        return os.stat(path).st_ino
     except (OSError, ValueError):
         return 0
 
@@ -64,10 +80,15 @@ class Recorder:
         self.events: List[Tuple[str, Tuple[Any, ...]]] = []
         self.state = threading.local()
         self.loaded_first: Set[str] = set()
+        # Kept apart, because a module can replace itself in `sys.modules`.
+        self.own_modules: Dict[str, str] = {}
+        self.is_ssl_watched = False
 
-    @staticmethod
-    def is_own(file: str) -> bool:
-        return owner_of(file)[0] == "own"
+    def is_own(self, file: str, module: Optional[str] = None) -> bool:
+        is_own = owner_of(file)[0] == "own"
+        if is_own and module:
+            self.own_modules[module] = file
+        return is_own
 
     def enter(self, file: Optional[str]) -> None:
         self.test_scope = file and "test " + file
@@ -78,8 +99,8 @@ class Recorder:
 
     def add(self, scopes: Iterable[str], *event: Any) -> None:
         for scope in scopes:
-            if (scope, event[:2]) not in self.seen:
-                self.seen.add((scope, event[:2]))
+            if (scope, event) not in self.seen:
+                self.seen.add((scope, event))
                 self.events.append((scope, event))
 
     def callers(self) -> Tuple[List[str], bool]:
@@ -92,7 +113,8 @@ class Recorder:
             file = frame.f_code.co_filename
             kind, name = owner_of(file)
             is_machinery = file.startswith("<frozen importlib") or (kind == "runner" and file != __file__)
-            if is_bookkeeping is None and (is_machinery or kind in ("own", "package")):
+            # pytest evaluates a condition that a test gives as a string.
+            if is_bookkeeping is None and (is_machinery or kind in ("own", "package") or file.endswith(" condition>")):
                 is_bookkeeping = is_machinery
             if kind == "own":
                 # Packages count only below the project's code. Those above it are what runs the tests.
@@ -103,7 +125,7 @@ class Recorder:
             frame = frame.f_back
         if not scopes:
             # Between tests, a plugin is part of the runner.
-            return [MAIN] + passed_through[:1], is_bookkeeping is not False or not self.test_scope
+            return [MAIN] + passed_through[:1], bool(is_bookkeeping) or not self.test_scope
         return scopes + [self.test_scope or MAIN], bool(is_bookkeeping)
 
     def observe(self, note: Callable[..., None], *args: Any) -> None:
@@ -130,6 +152,8 @@ class Recorder:
             if not inode:
                 self.add([MAIN], "made-temporary" if is_bookkeeping else "made", path)
             if access == "replace":
+                if not is_bookkeeping:
+                    self.note_path("probe", os.path.dirname(path))
                 self.seen.add(("replaced", path))
         elif not is_bookkeeping:
             for form in {path, os.path.realpath(path)}:
@@ -153,8 +177,11 @@ class Recorder:
                 self.note_path("replace", args[0])
             elif not flags & os.O_WRONLY:
                 self.note_path("read", args[0])
+            elif not isinstance(args[0], int):
+                self.note_path("probe", os.path.dirname(os.path.abspath(args[0])))
         elif event in ("os.listdir", "os.scandir"):
-            self.note_path("list", args[0])
+            # What a listed entry says of its size cannot be watched, so go by whether the caller asks.
+            self.note_path("walk" if event == "os.scandir" and calls_stat(sys._getframe(3)) else "list", args[0])
         elif event == "os.mkdir":
             self.note_path("create", args[0])
         elif event in ("tempfile.mkdtemp", "tempfile.mkstemp"):
@@ -178,8 +205,23 @@ class Recorder:
         parts = name.split(".")
         imported = [".".join(parts[: n + 1]) for n in range(len(parts))] + [f"{name}.{item}" for item in names_from]
         files = [vars(sys.modules[key]).get("__file__") for key in imported if hasattr(sys.modules.get(key), "__dict__")]
+        files += [self.own_modules.get(key) for key in imported]
+        if not self.is_ssl_watched and hasattr(sys.modules.get("ssl"), "create_default_context"):
+            self.watch_ssl(sys.modules["ssl"].SSLContext)
         owners = [owner_of(file) for file in files if isinstance(file, str)]
-        self.link([(kind, name) for kind, name in owners if kind in ("own", "package") or name in CACHING_STDLIB])
+        targets = [(kind, name) for kind, name in owners if kind in ("own", "package") or name in CACHING_STDLIB]
+        self.link(targets + [("name", "name " + key) for key in imported if self.test_scope or self.own_modules])
+
+    def watch_ssl(self, context: type) -> None:
+        """OpenSSL opens certificates itself."""
+        self.is_ssl_watched = True
+
+        def note(_: Any, *paths: Any, cadata: Any = None, password: Any = None, **named: Any) -> None:
+            for path in filter(None, [*paths[:2], *named.values()]):
+                self.note_path("walk", path)
+
+        after(context, "load_verify_locations", self, note)
+        after(context, "load_cert_chain", self, note)
 
     def link(self, targets: List[Tuple[str, str]]) -> None:
         scopes = self.callers()[0] if targets else []
@@ -192,10 +234,19 @@ class Recorder:
 
     def find_spec(self, name: str, path: Optional[List[str]], target: Any = None) -> None:
         """First on `sys.meta_path`, to see where a new file could answer an import. Finds nothing itself."""
-        for folder in sys.path if path is None else path:
-            folder = os.path.abspath(folder)
-            if owner_of(folder + os.sep + "_")[0] == "own" and not folder.endswith(".zip"):
-                self.add([MAIN], "lookup", folder, name.rpartition(".")[2])
+        self.observe(self.note_search, name, sys.path if path is None else path)
+
+    def note_search(self, name: str, folders: Iterable[str]) -> None:
+        stem, callers = name.rpartition(".")[2], self.callers()[0]
+        is_asked_by_project = callers[0] != MAIN
+        # The search happens once, and counts for whoever imports that name later.
+        scopes = callers + ["name " + name] if is_asked_by_project else [MAIN]
+        for folder in map(os.path.abspath, folders):
+            kind = owner_of(os.path.join(folder, "_"))[0]
+            if (kind == "own" and not folder.endswith(".zip")) or (is_asked_by_project and folder.endswith("-packages")):
+                self.add(scopes, "lookup", folder, stem)
+                if os.path.isdir(os.path.join(folder, stem)):
+                    self.add(scopes, "lookup", os.path.join(folder, stem), "__init__")
 
     def finish(self) -> None:
         self.state.is_busy = True
@@ -213,6 +264,10 @@ class Recorder:
         for scope in linked:
             if os.path.isabs(scope):
                 self.add([scope], "read", scope, inode_of(scope))
+            if scope == "django" or (os.path.isfile(scope) and READS_SYS_MODULES.search(Path(scope).read_bytes())):
+                self.add([scope], "uses", "every module", "")
+        for file in self.own_modules.values():
+            self.add(["every module"], "uses", os.path.abspath(file), "")
         with open(os.path.join(self.folder, "python.events"), "w", encoding="utf-8") as log:
             for scope, event in self.events:
                 log.write(json.dumps(["scope", scope]) + "\n" + json.dumps(event) + "\n")
@@ -233,6 +288,7 @@ def after(owner: Any, name: str, recorder: Recorder, note: Callable[..., None]) 
         """Not a function, so that a class that stores it does not turn it into a method."""
 
         def __call__(self, *args: Any, **options: Any) -> Any:
+            __tracebackhide__ = True  # Keeps this frame out of pytest's failure output.
             try:
                 return original(*args, **options)
             finally:
@@ -247,7 +303,7 @@ def after(owner: Any, name: str, recorder: Recorder, note: Callable[..., None]) 
     # Warnings skip frames with such a file name, so one raised on import still points at the importer.
     Watched.__call__.__code__ = Watched.__call__.__code__.replace(co_filename="<spx importlib._bootstrap>")
     watched = Watched()
-    setattr(owner, name, (lambda *args: watched(*args)) if isinstance(owner, type) else watched)
+    setattr(owner, name, (lambda *args, **options: watched(*args, **options)) if isinstance(owner, type) else watched)
     for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids):
         if original in supported:
             supported.add(watched)
@@ -272,7 +328,8 @@ def start() -> Recorder:
     after(importlib._bootstrap, "_gcd_import", recorder, note_call)
     # No audit event tells of these.
     for name, access in (("stat", "stat"), ("lstat", "probe"), ("access", "probe"), ("readlink", "probe")):
-        after(os, name, recorder, lambda path, *_, access=access, **__: recorder.note_path(access, path))
+        after(patchable_os, name, recorder, lambda path, *_, access=access, **__: recorder.note_path(access, path))
+    after(_posixsubprocess, "fork_exec", recorder, lambda *_: recorder.note("unobservable", UNOBSERVABLE["os.exec"]))
     environ = type(os.environ)
     after(environ, "__getitem__", recorder, lambda _, name: recorder.note("env", os.fsdecode(name)))
     after(environ, "__iter__", recorder, lambda _: recorder.note("env-prefix", ""))

@@ -22,7 +22,7 @@ export const runnerRule = closedObject({
   command: setting(text, 'A shell command. {file} runs it once per file, {files} once for all.'),
   junit: setting(text, 'The JUnit report that the command writes, unless it writes to {junit}.'),
   config: setting(text, "The runner's config file, where the runner would not find it itself."),
-  args: setting(texts, 'Extra arguments for jest, node or pytest.'),
+  args: setting(texts, 'Options for the runner, in place of those in the test script.'),
   python: setting(text, 'The interpreter for pytest.'),
   inputs: setting(texts, 'Globs of everything that these files depend on and spx cannot observe.'),
   env: setting(texts, 'Environment variables that count as inputs of these files.'),

@@ -1,9 +1,9 @@
 import { resolve } from 'node:path';
 import { stripVTControlCharacters } from 'node:util';
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
+import { groupBy } from '../../project/collections';
 import { errorMessage } from '../../project/errors';
 import { withoutBom } from '../../project/files';
-import { toPosix } from '../../project/paths';
 import type { FileReport, ReportEvent } from '../protocol';
 import type { Failure } from '../result';
 
@@ -26,7 +26,11 @@ export function readJunit(xml: string, files: string[], root: string): ReportEve
     return [{ type: 'fault', failure }, { type: 'end' }];
   }
   const cases = top ? casesIn(top, [], false) : [];
-  const owners = cases.map((item) => ownerOf(item, files, root));
+  const base = baseFolder(cases, files) ?? root;
+  const asked = new Set(files);
+  const owners = cases.map(({ labels }) =>
+    labels.flatMap((label) => [resolve(root, label), resolve(base, label)]).find((path) => asked.has(path)),
+  );
   const looksLikeFile = (label: string): boolean => /\.(test|spec)\.\w+$/.test(label);
   const namesNoFile =
     !owners.some(Boolean) && !cases.some((item) => item.namesFile || item.labels.some(looksLikeFile));
@@ -68,14 +72,14 @@ function casesIn(element: XmlElement, outerLabels: string[], outerNamesFile: boo
   return childrenOf(element, 'testsuite', 'testcase').flatMap((child) => casesIn(child, labels, namesFile));
 }
 
-/** The file with exactly that path, or else the only one whose path ends in it: some runners count from a test folder. */
-function ownerOf({ labels }: Case, files: string[], root: string): string | undefined {
-  for (const label of labels) {
-    const exact = files.find((file) => file === resolve(root, label));
-    const [only, other] = files.filter((file) => toPosix(file).endsWith(`/${toPosix(label)}`));
-    if (exact ?? (only && !other)) return exact ?? only;
-  }
-  return undefined;
+/** Some runners name files from their test folder. It is the one folder from which most of the names are files. */
+function baseFolder(cases: Case[], files: string[]): string | undefined {
+  const labels = new Set(cases.flatMap((item) => item.labels));
+  const bases = files.flatMap((file) =>
+    [...labels].flatMap((label) => (file.endsWith(`/${label}`) ? file.slice(0, -label.length) : [])),
+  );
+  const [best, second] = [...groupBy(bases, (base) => base).values()].sort((a, b) => b.length - a.length);
+  return best?.length === second?.length ? undefined : best?.[0];
 }
 
 function problemsOf(element: XmlElement): Failure[] {

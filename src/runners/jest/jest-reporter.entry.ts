@@ -56,6 +56,9 @@ export default class Reporter {
 function failure(name: string, text: string): Failure {
   return {
     name,
-    message: stripVTControlCharacters(text).replace(/\n\s+at .*(node_modules|node:|<anonymous>\)).*/g, ''),
+    message: stripVTControlCharacters(text).replace(
+      /\n\s+at .*(node_modules|node:|preload\.cjs|<anonymous>\)).*/g,
+      '',
+    ),
   };
 }

@@ -1,26 +1,33 @@
+import { availableParallelism } from 'node:os';
 import { builtFile } from '../../project/package';
-import { isInstalled, testScriptWords } from '../manifest';
+import { isInstalled } from '../manifest';
 import type { Runner } from '../runner';
+import { pickOptions } from '../test-script';
 
-/** Node's options that change how test files load, and which of them take the next word as their value. */
-const LOADING_OPTION =
-  /^(--(import|require|loader|conditions|env-file|experimental-(?!test-cov|test-iso)|no-experimental-|expose-gc|enable-source-maps|test-force-exit|test-timeout)|-[rC]$)/;
-const TAKES_VALUE =
-  /^(--(import|require|loader|experimental-loader|conditions|env-file|test-timeout)|-[rC])$/;
+/** Node's options that change how test files load and end. */
+const SWITCHES =
+  /^--(experimental-(?!test-cov|test-iso)|no-experimental-|expose-gc|enable-source-maps|test-force-exit)/;
+const WITH_VALUE =
+  /^(--(import|require|(experimental-)?loader|conditions|env-file(-if-exists)?|test-timeout)|-[rC])$/;
 
 export const runner: Runner = {
   recorder: 'preload',
-  prepare({ cwd, files, rule }, root) {
-    const words = testScriptWords(root, cwd, /\s--test\b/);
-    const fromScript = words.filter(
-      (word, at) => LOADING_OPTION.test(word) || TAKES_VALUE.test(words[at - 1] ?? ''),
-    );
-    const options = rule?.args ?? fromScript;
+  prepare({ cwd, files, rule, script }) {
+    const options = rule?.args ?? pickOptions(script?.args ?? [], SWITCHES, WITH_VALUE);
     const hasLoader = options.some((option) => /^(--import|--require|-r|--.*loader|--.*-types)/.test(option));
-    const needsTsx = words.includes('tsx') || files.some((file) => /\.([cm]?ts|[jt]sx)$/.test(file));
+    const needsTsx =
+      script?.launcher.includes('tsx') || files.some((file) => /\.([cm]?ts|[jt]sx)$/.test(file));
     const tsx = needsTsx && !hasLoader && isInstalled('tsx', cwd) ? ['--import', 'tsx'] : [];
+    const [, width] = /--test-concurrency[= ](\d+)/.exec(script?.args.join(' ') ?? '') ?? [];
     return (job) => ({
-      command: [process.execPath, builtFile('node-driver.cjs'), job.folder, ...tsx, ...options],
+      command: [
+        process.execPath,
+        builtFile('node-driver.cjs'),
+        job.folder,
+        String(job.jobs ?? width ?? availableParallelism()),
+        ...tsx,
+        ...options,
+      ],
     });
   },
 };

@@ -1,8 +1,7 @@
 /** A file that calls `process.exit(0)` half-way looks like a pass to node:test. So one that does finish says so. */
-import { appendFileSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
+import { append } from '../../inputs/recorder/append';
 import { unlessMissing } from '../../project/files';
-
-const append = appendFileSync;
 
 export function markFinished(folder: string, file: string): void {
   append(`${folder}/finished`, `\0${file}\0`);

@@ -1,5 +1,4 @@
 /** Runs exact files through node:test's API. From Node 22 on, `node --test` reads its arguments as globs. */
-import { availableParallelism } from 'node:os';
 import { resolve } from 'node:path';
 import { run } from 'node:test';
 import type { TestEvent } from 'node:test/reporters';
@@ -8,7 +7,7 @@ import { type FileReport, readJob, report } from '../protocol';
 import type { Failure } from '../result';
 import { hasFinished } from './finished';
 
-const [folder = '', ...nodeOptions] = process.argv.splice(2);
+const [folder = '', width, ...nodeOptions] = process.argv.splice(2);
 const job = readJob(folder);
 // Each file's process inherits these. Given to this process, a loader would slow it for nothing.
 process.execArgv.push(...nodeOptions);
@@ -27,7 +26,8 @@ async function runFile(file: string): Promise<void> {
     // node:test stands the file itself in for a test when it has none, or when its process fails.
     const isFileItself = data.nesting === 0 && resolve(data.name) === file;
     const isCase = !isFileItself && data.details.type !== 'suite';
-    if (data.skip !== undefined || data.todo !== undefined) result.skipped++;
+    // A case that marks itself skipped and then fails has failed.
+    if (data.todo !== undefined || (data.skip !== undefined && type === 'test:pass')) result.skipped++;
     else if (type === 'test:pass') result.passed += Number(isCase);
     else if (isFileItself)
       result.failures.push({
@@ -49,7 +49,7 @@ function failureOf(name: string, error: Error & { failureType?: string }): Failu
   if (error.failureType === 'subtestsFailed') return { name, message: SUBTESTS_FAILED };
   const cause = error.cause as Partial<Error> | undefined;
   const text = cause?.stack ?? cause?.message ?? error.message;
-  return { name, message: text.replace(/\n\s+at .*(node:|<anonymous>\)).*/g, '') };
+  return { name, message: text.replace(/\n\s+at .*(node:|preload\.cjs|<anonymous>\)).*/g, '') };
 }
 
 function withoutSummary(printed: string): string {
@@ -58,6 +58,4 @@ function withoutSummary(printed: string): string {
     .trim();
 }
 
-void inParallel(job.files, job.jobs ?? availableParallelism(), runFile).then(() =>
-  report(folder, { type: 'end' }),
-);
+void inParallel(job.files, Number(width), runFile).then(() => report(folder, { type: 'end' }));

@@ -89,14 +89,14 @@ class OnlyFiles:
         return str(collection_path) not in self.wanted if self.wanted else None
 
 
-def ignore_compiled_files(is_own: Callable[[str], bool]) -> None:
+def ignore_compiled_files(is_own: Callable[..., bool]) -> None:
     """A `.pyc` is trusted by its source's size and time to the second, so a quick edit would run the old code."""
     loader = importlib.machinery.SourceFileLoader
     get_code, read_pyc = loader.get_code, rewrite._read_pyc
 
     def get_code_from_source(self: Any, name: str) -> Any:
         path = self.get_filename(name)
-        return self.source_to_code(self.get_data(path), path) if is_own(path) else get_code(self, name)
+        return self.source_to_code(self.get_data(path), path) if is_own(path, name) else get_code(self, name)
 
     loader.get_code = get_code_from_source
     rewrite._read_pyc = lambda source, *rest: None if is_own(str(source)) else read_pyc(source, *rest)

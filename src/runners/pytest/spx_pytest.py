@@ -1,11 +1,12 @@
 """Runs exact files through the project's own pytest, and reports on each in spx's protocol."""
 
 import gc
+import importlib.util
 import json
 import logging
 import os
 import sys
-from typing import Any, Dict, Iterator, List, Optional
+from typing import Any, Dict, Iterator, List, Optional, Set
 
 import spx_recorder
 
@@ -36,6 +37,7 @@ class Tally:
         self.skipped = 0
         self.waiting = 0
         self.seconds = 0.0
+        self.fixtures: Set[str] = set()
         self.failures: List[Dict[str, str]] = []
 
 
@@ -46,16 +48,18 @@ class Reporter(logging.Filter):
         self.modules = spx_modules.TestModules()
         self.tallies = {file: Tally() for file in JOB["files"]}
         self.current: Optional[str] = None
+        self.shared_fixtures_ended: List[Any] = []
 
-    @pytest.hookimpl(tryfirst=True)
-    def pytest_load_initial_conftests(self, early_config: Any, args: List[str]) -> None:
-        # Workers would escape the recorder, and a coverage threshold would fail any part of the suite.
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_load_initial_conftests(self, early_config: Any, args: List[str]) -> Iterator[None]:
+        # Workers would escape the recorder. Coverage reads every module, and its threshold fails any part of a suite.
         plugins = early_config.pluginmanager
         if plugins.hasplugin("xdist"):
             args.append("-n0")
         if plugins.hasplugin("pytest_cov"):
-            early_config.known_args_namespace.cov_fail_under = 0
-            args.append("--cov-fail-under=0")
+            early_config.known_args_namespace.no_cov = True
+            args.append("--no-cov")
+        yield
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_pycollect_makemodule(self, module_path: Any, parent: Any) -> Any:
@@ -100,7 +104,7 @@ class Reporter(logging.Filter):
             else:
                 report(type="result", file=file, passed=0, skipped=1, failures=[])
         if is_file:
-            if JOB["listOnly"] and (result.result or not result.passed):
+            if JOB["listOnly"] and not result.passed:
                 report(type="listed", file=str(collector.path))
             self.enter(None)
 
@@ -110,7 +114,25 @@ class Reporter(logging.Filter):
 
     def pytest_collection_finish(self, session: Any) -> None:
         for item in session.items:
-            self.tallies.setdefault(str(item.path), Tally()).waiting += 1
+            tally = self.tallies.setdefault(str(item.path), Tally())
+            if JOB["listOnly"] and not tally.waiting:
+                report(type="listed", file=str(item.path))
+            tally.waiting += 1
+            tally.fixtures.update(getattr(item, "fixturenames", ()))
+
+    def pytest_fixture_post_finalizer(self, fixturedef: Any) -> None:
+        if fixturedef.scope in ("session", "package"):
+            self.shared_fixtures_ended.append(fixturedef)
+
+    def blame_users_of_shared_fixture(self, failure: Dict[str, str]) -> bool:
+        """A shared fixture is torn down with the last test of the run, which may never have used it."""
+        ended = self.shared_fixtures_ended
+        named = [fixture for fixture in ended if " in " + fixture.func.__name__ + "\n" in failure["message"]]
+        names = {fixture.argname for fixture in named or ended}
+        users = [file for file, tally in self.tallies.items() if tally.fixtures & names]
+        for file in users:
+            report(type="fault", file=file, failure=failure)
+        return bool(named and users)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_protocol(self, item: Any) -> Iterator[None]:
@@ -123,7 +145,9 @@ class Reporter(logging.Filter):
         tally.seconds += report.duration
         is_subtest = hasattr(report, "context")
         if report.failed:
-            tally.failures.append({"name": report.head_line or report.nodeid, "message": report.longreprtext})
+            failure = {"name": report.head_line or report.nodeid, "message": report.longreprtext}
+            if report.when != "teardown" or not self.blame_users_of_shared_fixture(failure):
+                tally.failures.append(failure)
         elif report.skipped and not is_subtest:
             tally.skipped += 1
         elif report.passed and report.when == "call" and not is_subtest:
@@ -131,6 +155,7 @@ class Reporter(logging.Filter):
 
     def pytest_runtest_logfinish(self) -> None:
         self.tallies[self.current].waiting -= 1
+        self.shared_fixtures_ended.clear()
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self) -> None:
@@ -151,6 +176,7 @@ class Reporter(logging.Filter):
 def main() -> int:
     # As under `python -m pytest`.
     sys.path[0] = os.getcwd()
+    sys.modules["__main__"].__spec__ = importlib.util.find_spec("pytest.__main__")
     recorder = spx_recorder.start()
     spx_modules.ignore_compiled_files(recorder.is_own)
     reporter = Reporter(recorder)

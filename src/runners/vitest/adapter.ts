@@ -1,6 +1,7 @@
+import { join } from 'node:path';
 import { SpxError } from '../../project/errors';
 import { builtFile } from '../../project/package';
-import { installedRunner, namedConfig, readManifest } from '../manifest';
+import { installedRunner, readManifest } from '../manifest';
 import type { Runner } from '../runner';
 
 const OLDEST_MAJOR = 3;
@@ -19,9 +20,13 @@ export const runner: Runner = {
         },
       );
     }
-    const config = namedConfig(root, batch);
+    const { rule, script } = batch;
+    const given =
+      rule?.config === undefined
+        ? (rule?.args ?? script?.args)
+        : [...(rule.args ?? []), `--config=${join(root, rule.config)}`];
     return (job) => ({
-      command: [process.execPath, builtFile('vitest-driver.cjs'), job.folder, ...(config ? [config] : [])],
+      command: [process.execPath, builtFile('vitest-driver.cjs'), job.folder, ...(given ?? [])],
     });
   },
 };

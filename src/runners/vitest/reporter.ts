@@ -67,7 +67,7 @@ function describeModule(module: TestModule): FileReport {
 function failure(name: string, error: ReportedError): Failure {
   const frames = error.stacks?.map(({ file, line, column }) => `at ${file}:${line}:${column}`);
   const where = (frames ?? error.stack?.match(/at .*:\d+.*/g) ?? []).filter(
-    (frame) => !/node_modules|node:/.test(frame),
+    (frame) => !/node_modules|node:|preload\.cjs/.test(frame),
   );
   const parts = [[error.name, error.message].filter(Boolean).join(': '), error.diff, ...where.slice(0, 3)];
   return { name, message: stripVTControlCharacters(parts.filter(Boolean).join('\n')) };

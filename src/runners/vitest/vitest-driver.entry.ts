@@ -5,21 +5,25 @@ import { pathToFileURL } from 'node:url';
 import type { TestProject, TestSpecification, Vitest } from 'vitest/node';
 import { PRELOAD } from '../../inputs/recorder/handover';
 import type { Log } from '../../inputs/recorder/log';
-import { inodeOf } from '../../inputs/recorder/paths';
+import { inodeOf, noteModule } from '../../inputs/recorder/paths';
 import { readJob, report } from '../protocol';
 import { createReporter } from './reporter';
 
-const [folder = '', config] = process.argv.splice(2);
+const [folder = '', ...args] = process.argv.splice(2);
 const job = readJob(folder);
 const { log } = require(PRELOAD) as { log: Log };
+
+/** Options that choose files, or what is done with the results. Those are spx's to decide. */
+const NOT_PASSED_ON =
+  /^(--|color|coverage|reporters?|outputFile|update|ui|open|api|changed|related|standalone|mergeReports)$/;
 
 async function main(): Promise<void> {
   // What vitest's own command sets before it loads a config.
   Object.assign(process.env, { TEST: 'true', VITEST: 'true', NODE_ENV: process.env.NODE_ENV ?? 'test' });
-  const vitest = await createVitest();
+  const { vitest, filter } = await createVitest();
   try {
     // The search for test files lists the whole project, and no test depends on that.
-    const all = await log.unobserved(() => vitest.globTestSpecifications());
+    const all = await log.unobserved(() => vitest.globTestSpecifications(job.listOnly ? filter : []));
     if (job.listOnly) for (const spec of all) report(folder, { type: 'listed', file: spec.moduleId });
     else await run(vitest, all);
   } finally {
@@ -28,22 +32,23 @@ async function main(): Promise<void> {
   report(folder, { type: 'end' });
 }
 
-async function createVitest(): Promise<Vitest> {
+async function createVitest(): Promise<{ vitest: Vitest; filter: string[] }> {
   const entry = pathToFileURL(createRequire(`${job.cwd}/`).resolve('vitest/package.json'));
   const api = (await importNatively(new URL('dist/node.js', entry).href)) as typeof import('vitest/node');
+  const { options: given, filter } = api.parseCLI(['vitest', ...args]);
   const options = {
+    ...Object.fromEntries(Object.entries(given).filter(([name]) => !NOT_PASSED_ON.test(name))),
     run: true,
     watch: false,
     cache: false as const,
     // Its key leaves out things that a transform depends on, such as an alias in tsconfig.json.
     fsModuleCache: false,
-    experimental: { fsModuleCache: false },
+    experimental: { ...given.experimental, fsModuleCache: false },
     reporters: [createReporter(folder)],
-    ...(config && { config }),
     ...(job.jobs && { maxWorkers: job.jobs, minWorkers: 1 }),
   };
   // Dependencies that vite bundled earlier may be older than their sources.
-  return api.createVitest('test', options, { optimizeDeps: { force: true } });
+  return { vitest: await api.createVitest('test', options, { optimizeDeps: { force: true } }), filter };
 }
 
 // The bundler would turn a plain `import()` into `require`.
@@ -71,6 +76,13 @@ async function run(vitest: Vitest, all: TestSpecification[]): Promise<void> {
   const search = (vitest as unknown as { specifications: object }).specifications;
   Object.assign(search, { getRelevantTestSpecifications: () => Promise.resolve(specs) });
   await vitest.start();
+  for (const project of vitest.projects) noteRunnerModules(project);
+}
+
+/** A custom environment and its imports are evaluated apart from the tests' modules, where no hook sees them. */
+function noteRunnerModules({ vite }: TestProject): void {
+  const files = vite.environments?.__vitest__?.moduleGraph.fileToModulesMap.keys() ?? [];
+  for (const file of files) if (inodeOf(file) !== 0) noteModule(log, file);
 }
 
 /** Turns off each setting that could make a file look green, or fail it for what other files did. */
