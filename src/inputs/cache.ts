@@ -3,15 +3,17 @@
  * of its content, so a damaged one is seen and skipped, and folders from several jobs can be laid over each
  * other. A write merges all packs into one. Nothing in a pack is specific to one checkout.
  */
-import { readdirSync, readFileSync, rmSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { groupBy, remember } from '../project/collections';
-import { unlessMissing, writeAtomic } from '../project/files';
+import { writeAtomic } from '../project/files';
 import { sha256 } from '../project/hash';
-import { localPath, writableLocalPath } from '../project/local-state';
+import { Listing } from '../project/listing';
+import { LOCAL_STATE, localPath, writableLocalPath } from '../project/local-state';
 import { withLock } from '../project/lock';
 import type { Outcome } from '../runners/result';
 import type { Input } from './input';
 
+const FOLDER = `${LOCAL_STATE}/cache`;
 const FORMAT = 1;
 /** Enough for switching between a few branches. */
 const ENTRIES_PER_FILE = 6;
@@ -51,29 +53,26 @@ interface Pack {
 }
 
 /** Newest first. */
-export function readEntries(root: string): Entry[] {
-  const packs = packNames(root).map((name) => readPack(localPath(root, 'cache', name), name));
+export function readEntries(listing: Listing): Entry[] {
+  const packs = (listing.entries(FOLDER) ?? []).map(([name]) => readPack(listing, name));
   return packs.length === 1 ? (packs[0] ?? []) : packs.flat().sort((a, b) => b.at - a.at);
 }
 
 export function updateEntries(root: string, update: (entries: Entry[]) => Entry[]): void {
   withLock(root, 'cache', () => {
-    const oldNames = packNames(root);
-    const text = packWithinBounds(update(readEntries(root)));
-    const name = `${sha256(text)}.json`;
+    const listing = new Listing(root);
+    const text = packWithinBounds(update(readEntries(listing)));
     // The old packs go first. A kill in between then loses passes, and cannot bring back a withdrawn one.
-    for (const old of oldNames) rmSync(localPath(root, 'cache', old), { recursive: true, force: true });
-    writeAtomic(writableLocalPath(root, 'cache', name), text);
+    for (const [old] of listing.entries(FOLDER) ?? [])
+      rmSync(localPath(root, 'cache', old), { recursive: true, force: true });
+    writeAtomic(writableLocalPath(root, 'cache', `${sha256(text)}.json`), text);
   });
 }
 
-function packNames(root: string): string[] {
-  return unlessMissing(() => readdirSync(localPath(root, 'cache'))) ?? [];
-}
-
-function readPack(path: string, name: string): Entry[] {
+function readPack(listing: Listing, name: string): Entry[] {
   try {
-    const bytes = readFileSync(path);
+    if (!listing.stat(`${FOLDER}/${name}`)?.isFile()) return [];
+    const bytes = readFileSync(listing.absolute(`${FOLDER}/${name}`));
     if (name !== `${sha256(bytes)}.json`) return [];
     const { format, inputs, groups, entries } = JSON.parse(bytes.toString()) as Pack;
     if (format !== FORMAT) return [];

@@ -37,7 +37,6 @@ export class Collector {
   readonly #startedAt: number;
   readonly #resolver: Resolver;
   readonly #inputs = new Map<string, { input: Input; unsteady: string | undefined }>();
-  readonly #stats = new Map<string, ReturnType<typeof statOf>>();
 
   /** `snapshot` is taken after the run, and `startedAt` is on the file system's clock. */
   constructor(snapshot: Snapshot, startedAt: number) {
@@ -100,7 +99,8 @@ export class Collector {
   }
 
   hasChangedSinceStart(path: string): boolean {
-    return (this.#stat(path)?.ctimeMs ?? 0) >= this.#startedAt;
+    // Looked at afresh, after its digest was taken, so that no edit can fall between the two.
+    return (statOf(this.#snapshot.listing.absolute(path))?.ctimeMs ?? 0) >= this.#startedAt;
   }
 
   #fresh(): Collected {
@@ -109,25 +109,22 @@ export class Collector {
 
   #lookUp(kind: InputKind, subject: string): { input: Input; unsteady: string | undefined } {
     return remember(this.#inputs, `${kind} ${subject}`, () => {
+      const input = this.#snapshot.input(kind, subject);
       // A folder's own time moves with every entry, which matters only to those who listed it.
       const counts = (path: string): boolean =>
-        kind.startsWith('folder') || (this.#stat(path)?.isFile() ?? false);
+        kind.startsWith('folder') || (this.#snapshot.listing.stat(path)?.isFile() ?? false);
       const unsteady = this.#snapshot
         .sources(kind, subject)
         .find((path) => counts(path) && this.hasChangedSinceStart(path));
-      return { input: this.#snapshot.input(kind, subject), unsteady };
+      return { input, unsteady };
     });
-  }
-
-  #stat(path: string): ReturnType<typeof statOf> {
-    return remember(this.#stats, path, () => statOf(this.#snapshot.listing.absolute(path)));
   }
 
   #addTouch(collected: Collected, touch: Touch, scopes: Scope[], isShared: boolean, parts?: Input[]): void {
     const kind = isShared && touch.access === 'list' ? 'folder-of-sources' : KIND_OF_ACCESS[touch.access];
     const paths = this.#storedForms(touch.path);
     const [path = ''] = paths;
-    const stats = this.#stat(path);
+    const stats = this.#snapshot.listing.stat(path);
     if ((stats?.ino ?? 0) !== touch.inode && (stats || !wasMade(scopes, touch.path)))
       collected.unsteady ??= path;
     if (/^\/(proc|sys|dev)\//.test(path) && !isShared) collected.blindSpot ??= `it reads ${path}`;

@@ -1,7 +1,6 @@
 import { readFileSync, type Stats } from 'node:fs';
 import { sha256 } from '../project/hash';
 import type { Listing } from '../project/listing';
-import { statOf } from '../project/stat-cache';
 import { ABSENT } from './input';
 
 export function shortDigest(content: string | Uint8Array): string {
@@ -9,11 +8,10 @@ export function shortDigest(content: string | Uint8Array): string {
 }
 
 export function fileDigest(listing: Listing, path: string): string {
-  const absolute = listing.absolute(path);
-  const stats = statOf(absolute);
+  const stats = listing.stat(path);
   if (!stats) return ABSENT;
   if (!stats.isFile()) return stats.isDirectory() ? 'folder' : 'special';
-  return listing.cache.get(`digest ${path}`, stats, () => contentDigest(absolute, stats));
+  return listing.cache.get(`digest ${path}`, stats, () => contentDigest(listing.absolute(path), stats));
 }
 
 function contentDigest(path: string, stats: Stats): string {

@@ -7,7 +7,6 @@ import { writeIndex } from '../project/local-index';
 import { localPath } from '../project/local-state';
 import { VERSION } from '../project/package';
 import type { Project } from '../project/project';
-import { statOf } from '../project/stat-cache';
 import { type Entry, type Group, readEntries } from './cache';
 import { shortDigest } from './digest';
 import { describeChange, type Input } from './input';
@@ -44,7 +43,7 @@ export async function openJudge(
   listing: Listing,
   blobs: ReadonlyMap<string, string>,
 ): Promise<Judge> {
-  const entries = readEntries(project.root).filter((entry) => blobs.has(entry.file));
+  const entries = readEntries(listing).filter((entry) => blobs.has(entry.file));
   // A cache that CI has just restored comes without the file that hides `.spx/` from git.
   if (entries.length > 0 && !existsSync(localPath(project.root, '.gitignore')))
     writeIndex(project.root, 'files', []);
@@ -80,7 +79,6 @@ export class Judge {
   readonly #firstChange = new Map<Group, Input | undefined>();
   readonly #changed = new Map<Group, Input[]>();
   readonly #evidence = new Map<string, Evidence>();
-  readonly #changedAt = new Map<string, number>();
   readonly #holding = new Map<string, Entry | undefined>();
 
   constructor(facts: Facts) {
@@ -163,8 +161,7 @@ export class Judge {
     const paths = new Set(inputs.flatMap(([kind, subject]) => this.snapshot.sources(kind, subject)));
     if (pass) return [...paths].slice(0, CHANGED_FILES_SHOWN);
     const own = [file, ...paths].filter((path) => !/^\/|node_modules\//.test(path));
-    const changedAt = (path: string): number =>
-      remember(this.#changedAt, path, () => statOf(this.snapshot.listing.absolute(path))?.ctimeMs ?? 0);
+    const changedAt = (path: string): number => this.snapshot.listing.stat(path)?.ctimeMs ?? 0;
     return own.sort((a, b) => changedAt(b) - changedAt(a)).slice(0, CHANGED_FILES_SHOWN);
   }
 

@@ -7,7 +7,6 @@ import type { Listing } from '../project/listing';
 import { LOCAL_STATE } from '../project/local-state';
 import { childPath, isInside, lastName, parentPath, relativePath } from '../project/paths';
 import { findUpwards } from '../project/root';
-import { statOf } from '../project/stat-cache';
 import { findPython } from '../runners/pytest/python';
 import { fileDigest, shortDigest } from './digest';
 import type { PartDigests } from './functions/part-digests';
@@ -152,6 +151,7 @@ export class Snapshot {
       case 'names':
         return digestOfList(this.sources(kind, subject));
       case 'python':
+        this.listing.leaveTrail();
         return this.#stored(findPython(this.listing.root, this.listing.absolute(subject)) ?? ABSENT);
       case 'env':
         return process.env[subject] === undefined ? ABSENT : shortDigest(this.#assignment(subject));
@@ -170,7 +170,7 @@ export class Snapshot {
   }
 
   #whereItLeads(path: string): string {
-    const stats = this.listing.knowsAbsent(path) ? undefined : statOf(this.listing.absolute(path));
+    const stats = this.listing.knowsAbsent(path) ? undefined : this.listing.stat(path);
     if (!stats) return ABSENT;
     const type = stats.isDirectory() ? 'folder' : stats.mode & 0o100 ? 'program' : 'file';
     const real = this.#stored(realpathSync.native(this.listing.absolute(path)));
@@ -207,7 +207,7 @@ export class Snapshot {
 
   /** A path and all below it, as a recursive copy would see it: through links, and into `node_modules`. */
   #everythingFrom(path: string, entered: Set<number>): string[] {
-    const stats = statOf(this.listing.absolute(path));
+    const stats = this.listing.stat(path);
     if (!stats?.isDirectory() || entered.has(stats.ino) || /^\.(git|spx)$/.test(lastName(path)))
       return [path];
     entered.add(stats.ino);

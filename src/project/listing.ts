@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { existsSync, readdirSync, type Stats } from 'node:fs';
 import { unlessMissing } from './files';
 import { tryGit } from './git';
 import { childPath, compareText, lastName, parentPath } from './paths';
@@ -13,6 +13,8 @@ const TOOL_FOLDER = /^(node_modules|__pycache__|\.git|\.spx|\.venv|\.tox|\.\w+_c
 export class Listing {
   readonly root: string;
   readonly #entries = new Map<string, Entry[] | undefined>();
+  readonly #stats = new Map<string, Stats | undefined>();
+  #isTrailComplete = true;
   #projectFiles: string[] | undefined;
   #cache: StatCache | undefined;
 
@@ -29,11 +31,32 @@ export class Listing {
     return path.startsWith('/') ? path : `${this.root}/${path}`;
   }
 
+  /** Follows links. `undefined` where there is nothing to read. */
+  stat(path: string): Stats | undefined {
+    let stats = this.#stats.get(path);
+    if (!stats && !this.#stats.has(path)) this.#stats.set(path, (stats = statOf(this.absolute(path))));
+    return stats;
+  }
+
+  /** All that was looked at so far. */
+  trail(): { stats: ReadonlyMap<string, Stats | undefined>; usedGit: boolean; isComplete: boolean } {
+    return {
+      stats: this.#stats,
+      usedGit: this.#projectFiles !== undefined,
+      isComplete: this.#isTrailComplete,
+    };
+  }
+
+  /** For a caller that looks at the disk by other means. */
+  leaveTrail(): void {
+    this.#isTrailComplete = false;
+  }
+
   /** A folder's entries, or `undefined` if there is no such folder. */
   entries(folder: string): Entry[] | undefined {
     if (this.#entries.has(folder)) return this.#entries.get(folder);
     const path = this.absolute(folder);
-    const entries = this.cache.get(`entries ${folder}`, statOf(path), () => readEntries(path));
+    const entries = this.cache.get(`entries ${folder}`, this.stat(folder), () => readEntries(path));
     this.#entries.set(folder, entries);
     return entries;
   }

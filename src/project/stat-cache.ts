@@ -50,6 +50,6 @@ export class StatCache {
 }
 
 /** Within one tick of the file system's clock, a second edit would leave the same times. Some tick every two seconds. */
-function isSettled(changedAt: number): boolean {
-  return Date.now() - changedAt > (changedAt % 1000 === 0 ? 2500 : 100);
+export function isSettled(changedAt: number, readAt: number = Date.now()): boolean {
+  return readAt - changedAt > (changedAt % 1000 === 0 ? 2500 : 100);
 }

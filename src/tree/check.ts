@@ -1,6 +1,7 @@
 import type { Project } from '../project/project';
 import { ownEvidence } from './evidence';
-import { loadTree } from './load';
+import { unlessUntouched } from './last-answer';
+import { type LoadOptions, loadTree } from './load';
 import { claimsHold, describeNodes, type RunResult } from './result';
 import { runFiles, type TreeRunOptions } from './run';
 import type { Shard, ShardStamp } from './shards';
@@ -17,6 +18,14 @@ export interface CheckResult extends RunResult {
 
 /** Runs the recorded tests of the targets and all below them, and says whether the records hold. */
 export async function check(project: Project, options: CheckOptions = {}): Promise<CheckResult> {
+  if (!options.changed || options.shard || options.targets?.length) return checkNow(project, options);
+  return unlessUntouched(project, 'check', async (listing) => {
+    const answer = await checkNow(project, { ...options, listing });
+    return { answer, mayKeep: answer.ok && answer.tests.every((result) => result.reused) };
+  });
+}
+
+async function checkNow(project: Project, options: CheckOptions & LoadOptions): Promise<CheckResult> {
   const tree = await loadTree(project, options);
   const recorded = tree.nodes.flatMap(recordedFiles);
   const share = options.shard && (await import('./shards')).takeShare(project, tree, recorded, options.shard);

@@ -1,5 +1,4 @@
 /** Finds the nodes and their test files. Reads folders only. */
-import { existsSync } from 'node:fs';
 import { isAbsolute, posix } from 'node:path';
 import { remember } from '../project/collections';
 import type { Config } from '../project/config/schema';
@@ -86,7 +85,7 @@ const OUTSIDE_TESTS = "is in no node's tests/ folder. Move it into one";
 const IS_LINK = 'is a symbolic link, which spx does not follow. Make it a real folder';
 
 function leadsToFolder(link: string, listing: Listing): boolean {
-  return existsSync(`${listing.absolute(link)}/.`);
+  return listing.stat(link)?.isDirectory() ?? false;
 }
 
 /** By index as a list of numbers (20, 20.54, 21, 100), then by name. */

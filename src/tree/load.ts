@@ -6,7 +6,6 @@ import { LIMITS } from '../project/limits';
 import { Listing } from '../project/listing';
 import { childPath, foldersUpwards, isWithin, parentPath } from '../project/paths';
 import type { Project } from '../project/project';
-import { statOf } from '../project/stat-cache';
 import { discover, type FoundNode, type Stray, withDescendants } from './discover';
 import { readWrittenForm, RECORD_FILE, type TestRecord } from './record-format';
 import { select, type TargetOptions } from './targets';
@@ -38,6 +37,7 @@ export interface Tree {
 export interface LoadOptions extends TargetOptions {
   /** Reads a conflicted record as the union of its sides, for a command that will rewrite it. */
   mendsConflicts?: boolean;
+  listing?: Listing | undefined;
 }
 
 export function recordPath(node: { path: string }): string {
@@ -60,7 +60,7 @@ export async function loadTreeIfAny(
   { root, config }: Project,
   options: LoadOptions,
 ): Promise<Tree | undefined> {
-  const listing = new Listing(root);
+  const listing = options.listing ?? new Listing(root);
   const layout = await discover(config, listing);
   if (!layout) return undefined;
   const { targets, isAll } = select(root, layout, options);
@@ -68,7 +68,7 @@ export async function loadTreeIfAny(
   const loaded = new Map<FoundNode, TreeNode>();
   const inOtherForms: TreeNode[] = [];
   const derive = <Value>(what: string, file: string, from: (content: string | Buffer) => Value): Value =>
-    listing.cache.get(`${what} ${file}`, statOf(`${root}/${file}`), () => from(readContent(root, file)));
+    listing.cache.get(`${what} ${file}`, listing.stat(file), () => from(readContent(root, file)));
   const load = (found: FoundNode): TreeNode => {
     const known = loaded.get(found);
     if (known) return known;
@@ -114,9 +114,7 @@ async function parseOtherForms(listing: Listing, nodes: TreeNode[], mendsConflic
     const file = recordPath(node);
     const text = (): string => readContent(listing.root, file).toString();
     try {
-      node.record = listing.cache.get(`yaml ${file}`, statOf(listing.absolute(file)), () =>
-        parseRecord(text(), file),
-      );
+      node.record = listing.cache.get(`yaml ${file}`, listing.stat(file), () => parseRecord(text(), file));
     } catch (error) {
       if (!mendsConflicts || errorCode(error) !== 'SPX_CONFLICT') throw error;
       node.record = parseConflictedRecord(text(), file);

@@ -228,3 +228,38 @@ test('watch runs what each save outdates, and survives a broken config', async (
   watching.child.kill('SIGINT');
   expect((await watching.done).code).toBe(0);
 });
+
+test('on a tree that is large enough for its answers to be kept, every kind of change is still seen', async () => {
+  const empty = Object.fromEntries(
+    Array.from({ length: 200 }, (_, n) => [`spx/9${n}-empty.story/spec.md`, '']),
+  );
+  const repo = await recorded(
+    `${READS_DATA} assert.ok(!process.env.BREAK && !fs.existsSync('flag'));`,
+    empty,
+  );
+  const pack = () => `.spx/cache/${readdirSync(repo.path('.spx/cache'))[0]}`;
+  const untilKept = async (...words) => {
+    await repo.sh(`rm -f .spx/index/${words[0]}`);
+    await vi.waitUntil(() => repo.spx(...words).then(() => repo.exists(`.spx/index/${words[0]}`)), {
+      timeout: 60_000,
+    });
+  };
+  for (const [file, content, seen] of [
+    ['data.txt', 'evil', { evidence: 'outdated' }],
+    ['flag', '', { evidence: 'outdated' }],
+    [`${NODE}/tests/b.test.js`, '', { state: 'pending' }],
+    [FILE, '', { state: 'stale' }],
+    [pack(), '{}', { evidence: 'none' }],
+  ]) {
+    await untilKept('status');
+    expect(await statusOf(repo)).toMatchObject({ state: 'recorded', evidence: 'fresh' });
+    const original = repo.exists(file) && repo.read(file);
+    repo.write({ [file]: content });
+    expect(await statusOf(repo), file).toMatchObject(seen);
+    if (original === false) repo.remove(file);
+    else repo.write({ [file]: original });
+  }
+  await untilKept('check', '--changed');
+  expect(await rerun(repo)).toEqual([]);
+  expect((await repo.spx('check', '--changed', { env: { BREAK: '1' } })).code).toBe(1);
+});
