@@ -16,7 +16,7 @@ export async function tenfold(
 ): Promise<Row[]> {
   const contenders: Record<string, Contender> = {};
   for (const size of sizes) contenders[size] = await contenderFor(size);
-  const times = await race(contenders, 1);
+  const times = await race(contenders, 3);
   return sizes.slice(1).map((size, i) => {
     const smaller = sizes[i] ?? NaN;
     return {

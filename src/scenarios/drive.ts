@@ -59,7 +59,7 @@ export async function drive(
   performer: Performer,
   options: DriveOptions,
 ): Promise<void> {
-  const edit = stateEditor(root);
+  const edit = stateEditor(root, suite);
   const isSuiteIntact = suiteWatcher(root, suite);
   let answered: AnsweredTurn | undefined;
   try {

@@ -20,13 +20,19 @@ export function isSecret(name: string, value: string): boolean {
   return remember(secretNames, name, isSecretName) || SECRET_VALUE.test(value);
 }
 
+function secretsIn(variables: Variables): string[] {
+  const valueOf = (name: string): string => variables[name] as string;
+  return Object.keys(variables)
+    .filter((name) => isSecret(name, valueOf(name)))
+    .map((name) => valueOf(name).trim());
+}
+
 export type Mask = (text: string) => string;
 
 /** Hides the value of each secret-looking variable in a text, also where JSON or a URL has escaped it. */
 export function maskerFor(...sets: Variables[]): Mask {
   const forms = sets
-    .flatMap((variables) => Object.entries(variables).filter(([name, value]) => isSecret(name, value)))
-    .map(([, value]) => value.trim())
+    .flatMap(secretsIn)
     .filter((value) => value.length >= SHORTEST_MASKED)
     .flatMap((value) => [
       value,

@@ -1,7 +1,7 @@
 import { errorCode } from '../../project/errors';
 import { type ProcessResult, runProcess, shellCommand } from '../../project/process';
 import type { Observation } from '../judge/judge';
-import { referencesIn } from '../judge/variables';
+import { createVariables, referencesIn, type Variables } from '../judge/variables';
 import { abnormalEnd, type Attempt } from './attempt';
 
 /** A captured value must not decide which programs run. Such a variable is still there as `${name}`. */
@@ -11,13 +11,6 @@ const LONGEST_EXPORTED = 32_000;
 
 export async function runCommand(written: string, attempt: Attempt): Promise<Observation> {
   const { root, variables, lookup, timeoutMs, signal } = attempt;
-  const exported = Object.entries(variables).filter(
-    ([name, value]) =>
-      !STEERS_PROGRAMS.test(name) &&
-      !name.includes('=') &&
-      !value.includes('\0') &&
-      value.length <= LONGEST_EXPORTED,
-  );
   let command = { line: written, env: {} };
   if (referencesIn(written).some((name) => lookup(name) !== undefined)) {
     const { bindVariables, UnsafeValue } = await import('./shell-variables');
@@ -28,7 +21,7 @@ export async function runCommand(written: string, attempt: Attempt): Promise<Obs
       return { text: '', error: error.message };
     }
   }
-  const env = { ...process.env, ...Object.fromEntries(exported), ...command.env };
+  const env = Object.assign(environmentWith(variables), command.env);
   try {
     return observe(
       await runProcess(shellCommand(command.line), { cwd: root, env, timeoutMs, signal }),
@@ -38,6 +31,16 @@ export async function runCommand(written: string, attempt: Attempt): Promise<Obs
     if (errorCode(error) !== 'E2BIG' && errorCode(error) !== 'ERR_INVALID_ARG_VALUE') throw error;
     return { text: '', error: 'a value is too long to pass to a command, or holds a NUL character' };
   }
+}
+
+function environmentWith(variables: Variables): NodeJS.ProcessEnv {
+  const env = createVariables(process.env);
+  for (const name of Object.keys(variables)) {
+    const value = variables[name] as string;
+    const fits = !name.includes('=') && !value.includes('\0') && value.length <= LONGEST_EXPORTED;
+    if (fits && !STEERS_PROGRAMS.test(name)) env[name] = value;
+  }
+  return env;
 }
 
 function observe(result: ProcessResult, attempt: Attempt): Observation {

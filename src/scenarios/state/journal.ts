@@ -32,20 +32,12 @@ export function stateStamp(root: string): string | undefined {
   return stampOf(join(root, STATE_FILE));
 }
 
-/** Gives a function that tells how the run has moved on since this call. */
-export function watchStep(state: RunState): () => Step {
-  const [from, before] = [state.current_index, new Map(Object.entries(state.variables))];
-  return () => ({
-    from,
-    entries: state.tests.slice(from, state.current_index + 1),
-    variables: [
-      ...Object.entries(state.variables).filter(([name, value]) => before.get(name) !== value),
-      ...[...before.keys()]
-        .filter((name) => !(name in state.variables))
-        .map((name): [string, null] => [name, null]),
-    ],
-    conversation: state.conversation,
-  });
+/** How the run has moved on since the test at `from` had its turn. `saveAsOf` gives a test's variable by its id. */
+export function stepSince(from: number, state: RunState, saveAsOf: Map<string, string | undefined>): Step {
+  const entries = state.tests.slice(from, state.current_index + 1);
+  const names = entries.flatMap(({ id }) => saveAsOf.get(id) ?? []);
+  const variables: Step['variables'] = names.map((name) => [name, state.variables[name] ?? null]);
+  return { from, entries, variables, conversation: state.conversation };
 }
 
 export function applyStep(state: RunState, { from, entries, variables, conversation }: Step): void {

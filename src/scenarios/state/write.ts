@@ -1,6 +1,7 @@
 import { writeClaim } from '../../project/claims';
 import { withLock } from '../../project/lock';
-import { appendStep, LARGE_STATE, removeJournal, stateStamp, watchStep } from './journal';
+import type { Suite } from '../suite/model';
+import { appendStep, LARGE_STATE, removeJournal, stateStamp, stepSince } from './journal';
 import { recount, type RunState } from './model';
 import { PRIVATE, SCENARIOS_LOCK, STATE_FILE } from './path';
 import { readState, requireState } from './read';
@@ -31,7 +32,11 @@ export function changeState<T>(root: string, change: (state: RunState) => T): T 
 }
 
 /** `changeState` for a driver's steps. It does not read its own writes again, and gives `undefined` if the run is gone. */
-export function stateEditor(root: string): <T>(change: (state: RunState) => T) => T | undefined {
+export function stateEditor(
+  root: string,
+  suite: Suite,
+): <T>(change: (state: RunState) => T) => T | undefined {
+  const saveAsOf = new Map(suite.tests.map(({ id, saveAs }) => [id, saveAs]));
   let last: { state: RunState; length: number; stamp: string | undefined; at: number } | undefined;
   return (change) =>
     withStateLock(root, () => {
@@ -41,11 +46,11 @@ export function stateEditor(root: string): <T>(change: (state: RunState) => T) =
       // If `change` throws, the state in memory is no longer the one on disk.
       last = undefined;
       const mayLag = own && own.length >= LARGE_STATE && Date.now() - own.at < REWRITE_AFTER_MS;
-      const step = mayLag ? watchStep(state) : undefined;
+      const from = state.current_index;
       const result = change(state);
       // The driver's last step leaves no test running, so the file is whole whenever it stops.
-      if (step && state.tests[state.current_index]?.status === 'running') {
-        appendStep(root, step());
+      if (mayLag && state.tests[state.current_index]?.status === 'running') {
+        appendStep(root, stepSince(from, state, saveAsOf));
         last = own;
       } else last = { state, length: writeState(root, state), stamp: stateStamp(root), at: Date.now() };
       return result;
