@@ -62,7 +62,7 @@ export async function openJudge(
 /** The tools and settings that run tests. The runners' own versions and configs are observed inputs. */
 export function setupDigest({ config }: Project): string {
   const tools = [VERSION, process.version, process.platform, process.arch];
-  return shortDigest(JSON.stringify([tools, config.runners, config.tests?.inputs]));
+  return shortDigest(JSON.stringify([tools, config.runners, config.tests?.inputs, config.tests?.always_run]));
 }
 
 interface Facts {

@@ -1,6 +1,7 @@
 /** Runs test files under the recorders, and keeps each result with what it was made from. */
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { unlessMissing } from '../project/files';
+import { globMatcher } from '../project/glob';
 import { blobId } from '../project/hash';
 import { Listing } from '../project/listing';
 import { writableLocalPath } from '../project/local-state';
@@ -16,6 +17,7 @@ import { type Collected, Collector, doubtOf } from './collect';
 import { declaredInputs } from './declared';
 import { type Judge, setupDigest } from './evidence';
 import type { Input } from './input';
+import type { Grain } from './recorder/events';
 import { readRecording } from './recording';
 import { Snapshot } from './snapshot';
 
@@ -98,9 +100,12 @@ export async function runAndObserve(
     snapshot.listing.cache.save();
   };
 
+  const alwaysRuns = await globMatcher(project.config.tests?.always_run);
+  const grainOf = (batch: Batch): Grain =>
+    batch.files.every(alwaysRuns) ? 'none' : options.functions ? 'functions' : 'files';
   const keepOrder =
     (options.bail ?? false) || files.some((file) => judge.holding(file).length === 0 && judge.lastRun(file));
-  await runBatches(project, ready, { ...options, keepOrder, onSettled });
+  await runBatches(project, ready, { ...options, grainOf, keepOrder, onSettled });
   updateEntries(root, (earlier) => [...entries, ...earlier]);
   return results;
 }

@@ -13,7 +13,7 @@ import { errorCode, SpxError } from './errors';
 import { uniqueName } from './hash';
 import { LIMITS } from './limits';
 
-export function isMissing(error: unknown): boolean {
+function isMissing(error: unknown): boolean {
   const code = errorCode(error);
   return code === 'ENOENT' || code === 'ENOTDIR';
 }

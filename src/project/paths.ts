@@ -1,17 +1,13 @@
-import { isAbsolute, relative, sep } from 'node:path';
+import { isAbsolute, relative } from 'node:path';
 
-export function toPosix(path: string): string {
-  return sep === '/' ? path : path.replaceAll(sep, '/');
-}
-
-/** The form in which spx stores and prints paths: relative, with forward slashes, and `.` for the root. */
+/** The form in which spx stores and prints paths: relative, and `.` for the root. */
 export function relativePath(root: string, absolute: string): string {
-  return toPosix(relative(root, absolute)) || '.';
+  return relative(root, absolute) || '.';
 }
 
 export function isInside(folder: string, absolute: string): boolean {
   const path = relative(folder, absolute);
-  return path !== '..' && !path.startsWith(`..${sep}`) && !isAbsolute(path);
+  return path !== '..' && !path.startsWith('../') && !isAbsolute(path);
 }
 
 /** Joins stored paths. Unlike `path.join` it does not normalise, which matters in loops over every node. */

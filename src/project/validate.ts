@@ -25,7 +25,7 @@ export function oneOrMore<Input, Output>(
   );
 }
 
-export function describeKeyPath(path: KeyPath): string {
+function describeKeyPath(path: KeyPath): string {
   return path.map((key, i) => (typeof key === 'number' ? `[${key}]` : i === 0 ? key : `.${key}`)).join('');
 }
 

@@ -3,7 +3,7 @@ import { closeSync, openSync, readFileSync, realpathSync, writeFileSync } from '
 import { join } from 'node:path';
 import { StringDecoder } from 'node:string_decoder';
 import { stripVTControlCharacters } from 'node:util';
-import { MAIN_SCOPE, SETTINGS_KEY } from '../inputs/recorder/events';
+import { type Grain, MAIN_SCOPE, SETTINGS_KEY } from '../inputs/recorder/events';
 import { withRecorder } from '../inputs/recorder/handover';
 import { relativePath } from '../project/paths';
 import { type ProcessResult, startProcess } from '../project/process';
@@ -20,7 +20,7 @@ export interface AttemptRequest {
   runner: Runner;
   launch(job: Job): Launch;
   job: Pick<Job, 'folder' | 'jobs' | 'keepOrder' | 'listOnly'>;
-  functions: boolean;
+  grain: Grain;
   timeout: number;
   signal: AbortSignal | undefined;
   /** Told of each event as it comes. Returning `stop` ends the runner. */
@@ -64,13 +64,10 @@ export async function attempt(request: AttemptRequest): Promise<Attempt> {
   }
 }
 
-function environment(
-  { root, batch, runner, job, functions }: AttemptRequest,
-  launch: Launch,
-): NodeJS.ProcessEnv {
+function environment({ root, batch, runner, job, grain }: AttemptRequest, launch: Launch): NodeJS.ProcessEnv {
   // Inherited from an outer `node --test`, this variable would make the inner one run nothing.
   const { NODE_TEST_CONTEXT: _outer, ...env } = { ...process.env, ...batch.script?.env, ...launch.env };
-  const settings = { folder: job.folder, root, scope: MAIN_SCOPE, runner: batch.runner, functions };
+  const settings = { folder: job.folder, root, scope: MAIN_SCOPE, runner: batch.runner, grain };
   if (runner.recorder === 'preload') return withRecorder(env, settings);
   return runner.recorder === 'driver' ? { ...env, [SETTINGS_KEY]: JSON.stringify(settings) } : env;
 }
@@ -86,7 +83,7 @@ export function lastOutput({ stdout, stderr }: ProcessResult): string {
 }
 
 /** Runners name a test file by its absolute path, and some resolve symbolic links first. */
-export function storedPaths(root: string, files: string[]): (absolute: string) => string {
+function storedPaths(root: string, files: string[]): (absolute: string) => string {
   const known = new Map(files.map((file) => [join(root, file), file]));
   for (const [path, file] of known) {
     const real = realpathSync.native(path);

@@ -1,6 +1,7 @@
 /** Runs test files: one start per runner, and more only to find the file that brought a runner down. */
 import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Grain } from '../inputs/recorder/events';
 import { inParallel } from '../project/collections';
 import { unlessMissing } from '../project/files';
 import { uniqueName } from '../project/hash';
@@ -32,7 +33,7 @@ export async function prepareBatch(root: string, batch: Batch): Promise<ReadyBat
 }
 
 export interface SessionOptions extends RunOptions {
-  functions: boolean;
+  grainOf(batch: Batch): Grain;
   keepOrder: boolean;
   /** Gets the verdicts of each start, while the folder with its recordings is still there. */
   onSettled(results: TestResult[], batch: Batch, folder: string): Promise<void>;
@@ -60,7 +61,14 @@ export async function runBatches(
     const batch = { ...ready.batch, files };
     const again = await inScratchFolder(project.root, async (folder) => {
       const job = { folder, jobs: options.jobs, keepOrder: options.keepOrder, listOnly: false };
-      const ended = await attempt({ ...request(project, options), ...ready, batch, job, onEvent });
+      const ended = await attempt({
+        ...request(project, options),
+        ...ready,
+        batch,
+        job,
+        grain: options.grainOf(batch),
+        onEvent,
+      });
       const verdicts = hasBailed() ? failuresOnly(ended, failed) : judgeAttempt(ended);
       await options.onSettled(verdicts.results, batch, folder);
       return verdicts.again;
@@ -85,9 +93,10 @@ export async function listTests(
   const { events, output } = await inScratchFolder(project.root, (folder) => {
     const job = { folder, keepOrder: false, listOnly: true };
     return attempt({
-      ...request(project, { functions: false, signal }),
+      ...request(project, { signal }),
       ...ready,
       job,
+      grain: 'none',
       onEvent: () => undefined,
     });
   });
@@ -97,9 +106,9 @@ export async function listTests(
 
 function request(
   { root, config }: Project,
-  { functions, signal, timeout }: RunOptions & { functions: boolean },
-): Pick<AttemptRequest, 'root' | 'functions' | 'signal' | 'timeout'> {
-  return { root, functions, signal, timeout: timeout ?? config.tests?.timeout ?? DEFAULT_TIMEOUT_SECONDS };
+  { signal, timeout }: RunOptions,
+): Pick<AttemptRequest, 'root' | 'signal' | 'timeout'> {
+  return { root, signal, timeout: timeout ?? config.tests?.timeout ?? DEFAULT_TIMEOUT_SECONDS };
 }
 
 /** A run that was stopped has no complete report, so only its failures stand. */

@@ -4,8 +4,6 @@ import { closedObject, validate } from '../project/validate';
 import { conflictLine, parseYaml, type YamlDocument } from '../project/yaml';
 import { readWrittenForm, type RecordedTest, type TestRecord } from './record-format';
 
-export { RECORD_FILE, type TestRecord } from './record-format';
-
 const WAY_OUT = 'Restore the record from git, or delete it and record the node again.';
 
 const blob = v.pipe(v.string(), v.regex(/^[\da-f]{7,40}$/i, 'expected 7 to 40 hex digits'), v.toLowerCase());

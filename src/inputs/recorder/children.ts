@@ -55,6 +55,7 @@ function followSync(log: Log, name: string, args: unknown[]): unknown[] | undefi
 /** Records a launch, and gives the environment for it if it can be followed. */
 function follow(log: Log, launch: Launch): Env | undefined {
   const caller = findCaller(log);
+  if (log.settings.grain === 'none' && !caller.isRunner) return undefined;
   const words = withoutPlainShell(launch.words);
   const [program = '', ...options] = words;
   const cwd = pathOf(launch.cwd ?? '.') ?? '';

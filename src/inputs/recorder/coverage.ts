@@ -21,7 +21,9 @@ export class Coverage {
   /** Starts counting, unless functions were not asked for or something else is using V8's counters. */
   static start(log: Log): Coverage | undefined {
     const isTaken = process.env.NODE_V8_COVERAGE || process.execArgv.includes('--experimental-test-coverage');
-    return log.settings.functions && process.features.inspector && !isTaken ? new Coverage(log) : undefined;
+    return log.settings.grain === 'functions' && process.features.inspector && !isTaken
+      ? new Coverage(log)
+      : undefined;
   }
 
   private constructor(log: Log) {
@@ -120,7 +122,7 @@ export class Coverage {
 const real = { existsSync, readFileSync, renameSync };
 
 function isOwnModule(location: string): boolean {
-  return /^(file:|\/|[a-z]:)/i.test(location) && !location.includes('/node_modules/');
+  return /^(file:|\/)/.test(location) && !location.includes('/node_modules/');
 }
 
 function readSource(path: string): string {

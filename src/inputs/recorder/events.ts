@@ -44,6 +44,9 @@ export const LOG_SUFFIX = '.events';
 /** The variable, and the key of a thread's environment data, that carries `Settings` to a recorder. */
 export const SETTINGS_KEY = 'SPX_RECORDER';
 
+/** How finely inputs are recorded. `none` leaves the tests' process as it is. */
+export type Grain = 'none' | 'files' | 'functions';
+
 export interface Settings {
   /** The run's scratch folder. */
   folder: string;
@@ -53,5 +56,5 @@ export interface Settings {
   parent?: string | undefined;
   /** Set in the runner's own processes, and unset in those that a test starts. */
   runner?: string | undefined;
-  functions: boolean;
+  grain: Grain;
 }

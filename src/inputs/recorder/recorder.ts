@@ -14,8 +14,10 @@ import { noteAccess, noteModule } from './paths';
 /** Starts recording everything that this thread depends on. */
 export function startRecorder(settings: Settings): Log {
   const log = new Log(settings);
-  watchFileSystem(log);
+  // Even then the runner's own processes need the preload, which sees some false greens.
   watchChildren(log);
+  if (settings.grain === 'none') return log;
+  watchFileSystem(log);
   watchOutside(log);
   watchRequire(log);
   watchEnvironment(log, process);

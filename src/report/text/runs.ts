@@ -15,7 +15,7 @@ const FAILURES_PER_FILE = 3;
 const LINES_PER_FAILURE = 24;
 const PASSES_LISTED = 20;
 
-export function failureLines(tests: TestResult[]): Line[] {
+function failureLines(tests: TestResult[]): Line[] {
   const troubled = tests.filter((test) => test.outcome !== 'passed' && !test.excused);
   const shown = new Set<string>();
   return troubled.flatMap(({ file, outcome, reason, failures = [] }, position): Line[] => {
@@ -39,7 +39,7 @@ export function failureLines(tests: TestResult[]): Line[] {
   });
 }
 
-export function fileSummary(tests: TestResult[]): Line {
+function fileSummary(tests: TestResult[]): Line {
   const amount = (matches: (test: TestResult) => boolean): number => tests.filter(matches).length;
   const parts = [
     [amount((test) => test.outcome === 'failed'), 'failed'],
@@ -53,7 +53,7 @@ export function fileSummary(tests: TestResult[]): Line {
   return styled(parts[0][0] + parts[1][0] > 0 ? 'red' : 'green', text);
 }
 
-export function passLines(tests: TestResult[]): Line[] {
+function passLines(tests: TestResult[]): Line[] {
   const passes = tests.filter((test) => test.outcome === 'passed' && !test.reused);
   if (passes.length > PASSES_LISTED) return [];
   return passes.map(({ file, cases, skipped }) => [

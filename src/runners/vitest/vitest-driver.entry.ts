@@ -92,7 +92,8 @@ function makeStrict({ config: settings, vite }: TestProject): void {
   for (const holder of [settings, settings.experimental ?? {}])
     Object.assign(holder, { fsModuleCachePath: `${folder}/modules` });
   // From vitest 5 on, modules carry their source maps only for a debugger.
-  if (log.settings.functions) Object.assign(settings.inspector ?? {}, { openInMainProcess: true });
+  if (log.settings.grain === 'functions')
+    Object.assign(settings.inspector ?? {}, { openInMainProcess: true });
   // A snapshot that is written on the spot proves nothing.
   settings.snapshotOptions.updateSnapshot = 'none';
   Object.assign(settings.coverage, { thresholds: undefined });
