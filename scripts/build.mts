@@ -10,10 +10,27 @@ const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((f
 const stem = (file: string): string => basename(file).split('.')[0] ?? file;
 const notices = new Map<string, string>();
 
+/** Each file that Node loads costs about half a millisecond, so modules that quick commands need together share one. */
+const GROUPS = {
+  core: /src\/(project\/(errors|package|stdio|suggest|paths|files|hash|limits|project|local-index|local-state|root|collections|time)|report\/lines|cli\/(command|parse|terminal))\.ts$/,
+  writing: /src\/project\/(lock|claims|guard-folder)\.ts$/,
+  children: /src\/project\/(process|pipes|git|glob|listing)\.ts$/,
+  'scenario-steps':
+    /src\/scenarios\/(state\/(?!housekeeping)|judge\/|(step|control|progress|lease|stamp|suite\/(load|find|select|order))\.ts$)/,
+  'feature-reading':
+    /src\/features\/(query|claims|claims-index|standing|list\/(load|parse|json|criteria|ids|model|vocabulary|verify-field)|evidence\/receipt)\.ts$/,
+  'feature-code': /src\/features\/evidence\/(freshness|code|code-files|outputs)\.ts$/,
+};
+const codeSplitting = {
+  includeDependenciesRecursively: false,
+  groups: Object.entries(GROUPS).map(([name, test]) => ({ name, test })),
+};
+
 function bundle(input: Record<string, string>, chunkPrefix: string): BuildOptions {
   return {
     input,
     platform: 'node',
+    preserveEntrySignatures: 'allow-extension',
     // These cannot be bundled. valibot is, and is a dependency only for the library's types.
     external: ['oxc-parser', 'playwright-core'],
     // jsonc-parser's `main` build cannot be bundled.
@@ -36,6 +53,7 @@ function bundle(input: Record<string, string>, chunkPrefix: string): BuildOption
       chunkFileNames: `${chunkPrefix}-[name]-[hash].cjs`,
       // A real `import()` would start Node's ES module loader, which costs several milliseconds.
       dynamicImportInCjs: false,
+      ...(chunkPrefix === 'shared' && { codeSplitting }),
       minify: !process.env.SPX_DEBUG,
     },
   };

@@ -1,7 +1,7 @@
 /** Nothing has changed in 1,000 units: how long each tool takes to say so. Installs the peers from npm. */
 import { join } from 'node:path';
 import { commitAll, execute, race, scratchProject, spx, type Suite } from '../support/measure.mts';
-import { projectFiles, recordedProject, unitFolders } from '../support/trees.mts';
+import { observedProject, projectFiles, unitFolders } from '../support/trees.mts';
 
 const UNITS = 1000;
 const QUIET = {
@@ -38,7 +38,7 @@ function workspace(): string {
 }
 
 export const suite: Suite = async () => {
-  const [ours, theirs] = [recordedProject({ units: UNITS, fanOut: 10 }), workspace()];
+  const [ours, theirs] = [observedProject(), workspace()];
   const peer = (program: string, ...args: string[]): { run(): string } => ({
     run: () => execute([join(theirs, 'node_modules/.bin', program), ...args], { cwd: theirs, env: QUIET }),
   });

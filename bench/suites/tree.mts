@@ -1,22 +1,25 @@
 /** Commands that run no test, on recorded trees of several sizes and shapes. */
+import { utimesSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { CHECKOUT, execute, node, race, type Row, SPX, spx, type Suite } from '../support/measure.mts';
-import { PLAIN_WALK, recordedProject, type TreeShape } from '../support/trees.mts';
+import {
+  CHECKOUT,
+  type Contender,
+  execute,
+  node,
+  race,
+  type Row,
+  SPX,
+  spx,
+  type Suite,
+} from '../support/measure.mts';
+import { declaredProject, observedProject, PLAIN_WALK } from '../support/trees.mts';
 
 const library = createRequire(import.meta.url)(
   `${CHECKOUT}/dist/index.cjs`,
 ) as typeof import('../../src/index');
 
-const SHAPES: [string, TreeShape][] = [
-  ['10 nodes', { units: 10, fanOut: 10 }],
-  ['100 nodes, deep', { units: 100, fanOut: 2 }],
-  ['100 nodes, flat', { units: 100, fanOut: 100 }],
-  ['1,000 nodes', { units: 1000, fanOut: 10 }],
-  // Recording these takes ten minutes on two cores.
-  ...(process.env.BENCH_LARGE
-    ? [['10,000 nodes', { units: 10_000, fanOut: 10 }] as [string, TreeShape]]
-    : []),
-];
+const SIZES = [10, 100, 1000, 10_000];
+const SHAPES = { deep: 2, wide: 10_000 };
 
 function peakMegabytes(cwd: string): number {
   const report =
@@ -28,43 +31,61 @@ function peakMegabytes(cwd: string): number {
   );
 }
 
-export const suite: Suite = async () => {
+/** Makes the kept answer useless, as any edit does. */
+function touching(cwd: string, contender: Contender): Contender {
+  return { ...contender, prepare: () => utimesSync(`${cwd}/src/m0.js`, new Date(), new Date()) };
+}
+
+async function againstPlainWalk(): Promise<Row[]> {
+  const cwd = observedProject();
   const rows: Row[] = [];
-  let tenth: { name: string; ms: number } | undefined;
-  for (const [name, shape] of SHAPES) {
-    const cwd = recordedProject(shape);
-    const { walk, ...times } = await race(
-      {
-        walk: node([PLAIN_WALK], { cwd }),
-        status: spx(['status'], { cwd }),
-        'check --changed': spx(['check', '--changed'], { cwd }),
-        'record --changed': spx(['record', '--changed'], { cwd }),
-        why: spx(['why'], { cwd }),
-        'status() in the library': { run: async () => library.status(await library.openProject(cwd)) },
-      },
-      21,
+  const compare = async (contenders: Record<string, Contender>, target?: number): Promise<void> => {
+    const { walk = NaN, ...times } = await race<string>(
+      { walk: node([PLAIN_WALK], { cwd }), ...contenders },
+      15,
     );
     for (const [work, ms] of Object.entries(times)) {
-      const hasTarget = shape.units === 1000 && ['status', 'check --changed'].includes(work);
       rows.push({
-        work: `${work}, ${name}`,
+        work: `${work}, 1,000 nodes`,
         ms,
         against: 'plain walk',
         againstMs: walk,
-        ...(hasTarget && { target: 1.25 }),
+        ...(target && { target }),
       });
     }
-    if (tenth && shape.units >= 1000) {
-      const work = `status, ${name} (peak ${peakMegabytes(cwd).toFixed(0)} MB)`;
-      rows.push({
-        work,
-        ms: times.status,
-        against: `status, ${tenth.name}`,
-        againstMs: tenth.ms,
-        target: 12,
-      });
-    }
-    tenth = { name, ms: times.status };
-  }
+  };
+  await compare(
+    { status: spx(['status'], { cwd }), 'check --changed': spx(['check', '--changed'], { cwd }) },
+    1.25,
+  );
+  await compare({
+    'status() in the library': { run: async () => library.status(await library.openProject(cwd)) },
+    'record --changed': spx(['record', '--changed'], { cwd }),
+    'test --changed': spx(['test', '--changed'], { cwd }),
+    why: spx(['why'], { cwd }),
+  });
+  await compare({ 'status after a save': touching(cwd, spx(['status'], { cwd })) });
+  return rows;
+}
+
+async function scaling(shape: string, fanOut: number): Promise<Row[]> {
+  const projects = SIZES.map((units) => declaredProject({ units, fanOut }));
+  const contenders = projects.map((cwd, i): [string, Contender] => [
+    String(i),
+    touching(cwd, spx(['status'], { cwd })),
+  ]);
+  const times = await race(Object.fromEntries(contenders), 5);
+  return projects.slice(1).map((cwd, i) => ({
+    work: `status after a save, ${SIZES[i + 1]?.toLocaleString('en')} nodes, ${shape} (peak ${peakMegabytes(cwd).toFixed(0)} MB)`,
+    ms: times[i + 1] ?? NaN,
+    against: 'a tenth of the nodes',
+    againstMs: times[i] ?? NaN,
+    target: 12,
+  }));
+}
+
+export const suite: Suite = async () => {
+  const rows = await againstPlainWalk();
+  for (const [shape, fanOut] of Object.entries(SHAPES)) rows.push(...(await scaling(shape, fanOut)));
   return rows;
 };

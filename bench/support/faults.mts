@@ -49,7 +49,7 @@ export function possibleFaults(file: string, text: string): Fault[] {
     IfStatement: negate,
     ConditionalExpression: negate,
     ReturnStatement({ argument }) {
-      if (argument) replace('result', argument, ' undefined');
+      if (argument) replace('result', argument, ` void (${text.slice(argument.start, argument.end)})`);
     },
     Literal(node) {
       if (typeof node.value === 'number') replace('number', node, String(node.value + 1));

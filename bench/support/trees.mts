@@ -39,12 +39,29 @@ export function projectFiles(folders: string[], library: 'node:test' | 'vitest')
   return files;
 }
 
-/** A project whose tests have all really run and been recorded. */
-export function recordedProject(shape: TreeShape): string {
-  const root = scratchProject(projectFiles(unitFolders(shape), 'node:test'));
+function recorded(files: Record<string, string>): string {
+  const root = scratchProject(files);
   execute([process.execPath, SPX, 'record', '--all'], { cwd: root });
   commitAll(root);
   return root;
+}
+
+let observed: string | undefined;
+
+/** 1,000 nodes whose tests have really run, with observed inputs. Suites share it, since that takes a minute. */
+export function observedProject(): string {
+  return (observed ??= recorded(projectFiles(unitFolders({ units: 1000, fanOut: 10 }), 'node:test')));
+}
+
+/** Recorded through a command that only writes a report, with declared inputs, so that any size is made quickly. */
+export function declaredProject(shape: TreeShape): string {
+  const folders = unitFolders(shape);
+  const cases = folders.map((folder) => `<testcase name="adds" file="${folder}/tests/unit.test.js"/>`);
+  return recorded({
+    ...projectFiles(folders, 'node:test'),
+    'report.xml': `<testsuite>${cases.join('')}</testsuite>`,
+    'spx.config.yaml': `runners: [{ files: '*.test.js', command: 'cp report.xml {junit}; : {files}', inputs: src/** }]`,
+  });
 }
 
 /** The least that any tool in Node must do: list every folder and hash every file. */

@@ -11,7 +11,7 @@ const CONDITIONS = {
 };
 
 /** Markdown blocks, failures first. `level` is that of the top heading. */
-export function scenariosMarkdown(report: ScenarioReport, level: number = 1): string[] {
+function scenariosMarkdown(report: ScenarioReport, level: number = 1): string[] {
   const { test_file, mode, summary, tests, variables, started_at, suite_changed } = report;
   const section = (title: string, blocks: string[]): string[] =>
     blocks.length > 0 ? [heading(level + 1, title), ...blocks] : [];
@@ -55,12 +55,7 @@ const OUTCOMES: Record<ReportedTest['status'], JUnitCase['outcome']> = {
   running: 'error',
 };
 
-export function scenariosJUnit({
-  test_file: name = '',
-  started_at,
-  mode,
-  tests,
-}: ScenarioReport): JUnitSuite {
+function scenariosJUnit({ test_file: name = '', started_at, mode, tests }: ScenarioReport): JUnitSuite {
   return {
     name,
     timestamp: started_at,

@@ -30,14 +30,8 @@ export async function unlessUntouched<Answer>(
   work: (listing: Listing) => Promise<{ answer: Answer; mayKeep: boolean }>,
 ): Promise<Answer> {
   const listing = new Listing(project.root);
-  const kept = readIndex<Kept<Answer>>(project.root, question);
-  if (
-    kept &&
-    isUntouched(kept, listing) &&
-    kept.surroundings === surroundings(project, listing, kept.usedGit)
-  ) {
-    return kept.answer;
-  }
+  const standing = standingAnswer<Answer>(project, question, listing);
+  if (standing) return standing;
 
   const startedAt = Date.now();
   const { answer, mayKeep } = await work(listing);
@@ -54,6 +48,14 @@ export async function unlessUntouched<Answer>(
     });
   }
   return answer;
+}
+
+// oxlint-disable-next-line typescript/no-unnecessary-type-parameters -- the question decides the type
+function standingAnswer<Answer>(project: Project, question: string, listing: Listing): Answer | undefined {
+  const kept = readIndex<Kept<Answer>>(project.root, question);
+  const stands =
+    kept && isUntouched(kept, listing) && kept.surroundings === surroundings(project, listing, kept.usedGit);
+  return stands ? kept.answer : undefined;
 }
 
 function stampOf(stats: Stats | undefined): number[] {

@@ -1,9 +1,6 @@
-import { realpathSync, statSync } from 'node:fs';
-import { basename, extname, resolve } from 'node:path';
-import { noteOutput } from '../../features/evidence/outputs';
+import { basename, extname } from 'node:path';
+import { saveOutput } from '../../features/evidence/outputs';
 import { usageError } from '../../project/errors';
-import { writeAtomic } from '../../project/files';
-import { isInside, relativePath } from '../../project/paths';
 import { openProject } from '../../project/project';
 import { findRoot } from '../../project/root';
 import { headline } from '../../report/claim';
@@ -56,7 +53,7 @@ export const command = defineCommand({
 
     if (out !== undefined) {
       const chosen = format ?? BY_EXTENSION[extname(out).toLowerCase()] ?? 'md';
-      save(root, resolve(cwd, out), out, await renderReport(report, chosen, { root }));
+      saveOutput(root, cwd, out, await renderReport(report, chosen, { root }));
       return { ...reply, text: () => [`Wrote ${out}`, ...findings()] };
     }
     if (json || (merged && !format)) return { ...reply, text: findings };
@@ -64,15 +61,3 @@ export const command = defineCommand({
     return { ...reply, text: () => document };
   },
 });
-
-function save(root: string, path: string, shownAs: string, document: string): void {
-  // Replacing a device or a pipe, such as /dev/stdout, would destroy it.
-  if (statSync(path, { throwIfNoEntry: false })?.isFile() === false)
-    throw usageError(
-      `--out ${shownAs} is not a regular file`,
-      'Name a file, or leave --out out to print the report.',
-    );
-  writeAtomic(path, document);
-  const written = realpathSync.native(path);
-  if (isInside(root, written)) noteOutput(root, relativePath(root, written), document);
-}

@@ -23,7 +23,7 @@ export function saveOutput(root: string, cwd: string, out: string, text: string)
   if (isInside(root, written)) noteOutput(root, relativePath(root, written), text);
 }
 
-export function noteOutput(root: string, file: string, text: string): void {
+function noteOutput(root: string, file: string, text: string): void {
   writeIndex(root, INDEX, [...new Map(readIndex<Outputs>(root, INDEX)).set(file, blobId(text))]);
 }
 

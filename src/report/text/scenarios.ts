@@ -74,7 +74,7 @@ export function controlLines(result: ControlResult | InitResult): Line[] {
   return [...result.notes, ...closing(result)];
 }
 
-export function handoutLines(
+function handoutLines(
   { id, description, action, missing }: Handout,
   { current_index, summary }: Progress,
 ): Line[] {

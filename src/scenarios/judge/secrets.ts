@@ -1,7 +1,7 @@
 import { remember } from '../../project/collections';
 import type { Variables } from './variables';
 
-export const MASK = '***';
+const MASK = '***';
 
 const SECRET_NAME =
   /secret|passw|passphrase|credential|token|apikey|cookie|bearer|authoriz|private|(^|[^a-z])(keys?|auth|jwt|pwd|pass|pin|otp|session|dsn)([^a-z]|$)/;

@@ -111,7 +111,7 @@ function checkJson(
 }
 
 /** Types must agree, except with a variable: that is always text, whatever it was captured from. */
-export function isSameData(actual: unknown, written: unknown, lookup: Lookup): boolean {
+function isSameData(actual: unknown, written: unknown, lookup: Lookup): boolean {
   if (typeof written === 'string') {
     const filled = fill(written, lookup);
     return filled === (filled === written ? actual : asText(actual));
