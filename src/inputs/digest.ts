@@ -1,6 +1,7 @@
-import { readFileSync, type Stats } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { sha256 } from '../project/hash';
 import type { Listing } from '../project/listing';
+import type { Stamp } from '../project/stat-cache';
 import { ABSENT } from './input';
 
 export function shortDigest(content: string | Uint8Array): string {
@@ -14,7 +15,7 @@ export function fileDigest(listing: Listing, path: string): string {
   return listing.cache.get(`digest ${path}`, stats, () => contentDigest(listing.absolute(path), stats));
 }
 
-function contentDigest(path: string, stats: Stats): string {
+function contentDigest(path: string, stats: Stamp): string {
   try {
     // A script that loses its execute bit has changed too.
     return shortDigest(readFileSync(path)) + (stats.mode & 0o100 ? 'x' : '');

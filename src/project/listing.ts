@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, type Stats } from 'node:fs';
+import { existsSync, readdirSync } from 'node:fs';
 import { unlessMissing } from './files';
 import { tryGit } from './git';
 import { childPath, compareText, lastName, parentPath } from './paths';
-import { StatCache, statOf } from './stat-cache';
+import { type Stamp, StatCache, statOf } from './stat-cache';
 
 export type Entry = readonly [name: string, type: 'file' | 'folder' | 'link'];
 
@@ -13,7 +13,7 @@ const TOOL_FOLDER = /^(node_modules|__pycache__|\.git|\.spx|\.venv|\.tox|\.\w+_c
 export class Listing {
   readonly root: string;
   readonly #entries = new Map<string, Entry[] | undefined>();
-  readonly #stats = new Map<string, Stats | undefined>();
+  readonly #stats = new Map<string, Stamp | undefined>();
   #isTrailComplete = true;
   #projectFiles: string[] | undefined;
   #cache: StatCache | undefined;
@@ -32,14 +32,14 @@ export class Listing {
   }
 
   /** Follows links. `undefined` where there is nothing to read. */
-  stat(path: string): Stats | undefined {
+  stat(path: string): Stamp | undefined {
     let stats = this.#stats.get(path);
     if (!stats && !this.#stats.has(path)) this.#stats.set(path, (stats = statOf(this.absolute(path))));
     return stats;
   }
 
   /** All that was looked at so far. */
-  trail(): { stats: ReadonlyMap<string, Stats | undefined>; usedGit: boolean; isComplete: boolean } {
+  trail(): { stats: ReadonlyMap<string, Stamp | undefined>; usedGit: boolean; isComplete: boolean } {
     return {
       stats: this.#stats,
       usedGit: this.#projectFiles !== undefined,

@@ -1,4 +1,4 @@
-import { type Stats, statSync } from 'node:fs';
+import { constants, statSync } from 'node:fs';
 import { readIndex, writeIndex } from './local-index';
 
 const INDEX = 'files';
@@ -6,10 +6,38 @@ const MAX_ENTRIES = 200_000;
 
 type Known = [ctimeMs: number, mtimeMs: number, size: number, inode: number, value: unknown];
 
+/** The part of a `stat` that spx uses. A large tree holds tens of thousands, and Node's are five times the size. */
+export class Stamp {
+  readonly ctimeMs: number;
+  readonly mtimeMs: number;
+  readonly size: number;
+  readonly ino: number;
+  readonly mode: number;
+
+  constructor(stats: Omit<Stamp, 'isFile' | 'isDirectory'>) {
+    ({
+      ctimeMs: this.ctimeMs,
+      mtimeMs: this.mtimeMs,
+      size: this.size,
+      ino: this.ino,
+      mode: this.mode,
+    } = stats);
+  }
+
+  isFile(): boolean {
+    return (this.mode & constants.S_IFMT) === constants.S_IFREG;
+  }
+
+  isDirectory(): boolean {
+    return (this.mode & constants.S_IFMT) === constants.S_IFDIR;
+  }
+}
+
 /** `undefined` where there is nothing to read, whatever the cause. */
-export function statOf(path: string): Stats | undefined {
+export function statOf(path: string): Stamp | undefined {
   try {
-    return statSync(path, { throwIfNoEntry: false });
+    const stats = statSync(path, { throwIfNoEntry: false });
+    return stats && new Stamp(stats);
   } catch {
     return undefined;
   }
@@ -27,7 +55,7 @@ export class StatCache {
   }
 
   /** `key` names the path and what is wanted of it. `stats` must be taken before `compute` reads. */
-  get<Value>(key: string, stats: Stats | undefined, compute: () => Value): Value {
+  get<Value>(key: string, stats: Stamp | undefined, compute: () => Value): Value {
     if (!stats) return compute();
     const { ctimeMs, mtimeMs, size, ino } = stats;
     const known = this.#known.get(key);

@@ -2,12 +2,11 @@
  * A command that ran no test has an answer that follows from the paths it looked at, the environment and the
  * config. While none of those is touched, the same answer stands, and confirming that takes one `stat` a path.
  */
-import type { Stats } from 'node:fs';
 import { sha256 } from '../project/hash';
 import { Listing } from '../project/listing';
 import { readIndex, writeIndex } from '../project/local-index';
 import type { Project } from '../project/project';
-import { isSettled } from '../project/stat-cache';
+import { isSettled, type Stamp } from '../project/stat-cache';
 
 interface Kept<Answer> {
   /** A digest of all that the answer depends on besides paths. */
@@ -58,7 +57,7 @@ function standingAnswer<Answer>(project: Project, question: string, listing: Lis
   return stands ? kept.answer : undefined;
 }
 
-function stampOf(stats: Stats | undefined): number[] {
+function stampOf(stats: Stamp | undefined): number[] {
   return stats ? [stats.ctimeMs, stats.mtimeMs, stats.size, stats.ino] : [0, 0, 0, 0];
 }
 
