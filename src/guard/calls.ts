@@ -20,6 +20,8 @@ export interface Call {
   files?: string[] | undefined;
   /** What git may have been told to do. */
   command?: string | undefined;
+  /** The roots of all the checkouts that it reaches into, where there are several. */
+  roots?: string[] | undefined;
   /** The newest process id when it began. */
   lastPid?: number | undefined;
   /** Set once the call has returned and left something running. */

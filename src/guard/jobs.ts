@@ -41,6 +41,8 @@ function survivors(root: string, since: number, inBackground: boolean): number[]
   const own = lineOf(process.pid);
   const elders = own.filter((pid) => !isNew(pid));
   const adopters = inBackground ? elders : elders.slice(1);
+  // A host that entered a container from outside does not descend from its first process.
+  if (!own.includes(1)) adopters.push(1);
   return found.filter(
     (pid) => !own.includes(pid) && adopters.includes(lineOf(pid).find((up) => !isNew(up)) ?? 0),
   );
@@ -52,8 +54,8 @@ function lineOf(pid: number): number[] {
   return parent ? [pid, ...lineOf(parent)] : [pid];
 }
 
-/** A process can end, or be another user's, between any two questions about it. */
-function ask<T>(question: () => T): T | undefined {
+/** `undefined` where the system has no answer. A process can end, or be another user's, between any two questions. */
+export function ask<T>(question: () => T): T | undefined {
   try {
     return question();
   } catch {

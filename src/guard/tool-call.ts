@@ -1,13 +1,15 @@
 /** The guard around one tool call. What most calls need is here, and the rest is loaded when a call needs it. */
+import { existsSync } from 'node:fs';
 import type { Review } from './after/review';
 import type { Edit } from './before/edit';
 import { type Call, forgetCall, logSpan, readCall, saveCall } from './calls';
+import { sitesReached } from './elsewhere';
 import { jobLeftBy, lastPid } from './jobs';
 import { look } from './look';
 import { mentionsProtected, type Scope } from './protected';
 import { placeOf } from './place';
 import type { Objection } from './rules/objection';
-import type { Site } from './watch';
+import { type Site, siteAt } from './watch';
 
 /** What a tool does, whichever host has it. */
 export type Action =
@@ -26,6 +28,8 @@ export interface ToolCall {
   durationMs?: number | undefined;
 }
 
+export type Outcome = Pick<Review, 'putBack' | 'passed'>;
+
 /** Beside a call this long, looking at every record costs nothing that anyone would notice. */
 const LONG_CALL_MS = 1000;
 /** Room for the host and the hook to start, around the time that the tool itself ran. */
@@ -34,17 +38,27 @@ const HOST_DELAY_MS = 5000;
 const MAY_REWRITE = /\b(rm|mv)\s|--prune|uninstall|[*?]\S{0,20}\.(json|ya?ml)/;
 const MOVES_FILES =
   /\bgit\b.{0,200}\b(checkout|switch|restore|reset|stash|merge|rebase|pull|cherry-pick|revert|commit|clean)\b/;
-const RUNS_SCRIPT = /(^|[\s;&|(])((node|tsx|deno|bun|python[\d.]*|perl|ruby|php|(ba|z)?sh|xargs)\s|\.\/)/;
+const RUNS_SCRIPT =
+  /\b(node|tsx|deno|bun|python[\d.]*|perl|ruby|php|(ba|z)?sh|xargs|npx|run|make|tar|unzip|patch|apply|rsync)\b|(^|[\s;&|(])\.\/|\s-(exec|delete)\b/;
 
 /** The objections to a call that is about to run. With none, the call is noted as under way. */
-export async function beforeCall(site: Site, tool: ToolCall): Promise<Objection[]> {
+export async function beforeCall(home: Site, tool: ToolCall): Promise<Objection[]> {
+  const { action, conversation, cwd } = tool;
   // What is already on disk is not this call's doing, so it is settled first.
-  await look(site, { conversation: tool.conversation }, needsWideLook(site, tool.action));
-  if (!site.watch) return [];
-  const objections = await foresee(site, site.watch.scope, tool);
-  if (objections.length > 0) return objections;
+  const settle = (site: Site): Promise<unknown> => look(site, { conversation }, needsWideLook(site, action));
+  await settle(home);
+  if (!home.watch) return [];
+  const others = action.does === 'run' ? sitesReached(home, action.folder ?? cwd, action.command) : [];
+  for (const site of others) await settle(site);
+
+  const sites = [home, ...others].filter(({ watch }) => watch);
+  for (const site of sites) {
+    const objections = site.watch ? await foresee(site, site.watch.scope, tool) : [];
+    if (objections.length > 0) return objections;
+  }
   const call = callOf(tool, Date.now());
-  saveCall(site, { ...call, lastPid: call.files ? undefined : lastPid() });
+  const roots = sites.length > 1 ? sites.map(({ root }) => root) : undefined;
+  for (const site of sites) saveCall(site, { ...call, roots, lastPid: call.files ? undefined : lastPid() });
   return [];
 }
 
@@ -58,14 +72,32 @@ async function foresee(site: Site, scope: Scope, { action, cwd }: ToolCall): Pro
   return (await import('./before/shell')).judgeCommand(site, scope, folder, command);
 }
 
-/** Judges what a call did, whether it succeeded or not. `undefined` if it left the protected files alone. */
-export async function afterCall(site: Site, tool: ToolCall): Promise<Review | undefined> {
-  const { id, conversation, action, durationMs } = tool;
+/** Judges what a call did, whether it succeeded or not. */
+export async function afterCall(home: Site, tool: ToolCall): Promise<Outcome> {
+  const announced = readCall(home, tool.id);
+  const reviews = [await closeCall(home, tool, announced)];
+  for (const root of announced?.roots ?? []) {
+    // The call may have removed that worktree.
+    const site = root !== home.root && existsSync(root) ? siteAt(root) : undefined;
+    if (site?.root === root) reviews.push(await closeCall(site, tool, readCall(site, tool.id)));
+  }
+  return {
+    putBack: reviews.flatMap((review) => review?.putBack ?? []),
+    passed: reviews.flatMap((review) => review?.passed ?? []),
+  };
+}
+
+/** `undefined` if the call left this project's protected files alone. */
+async function closeCall(
+  site: Site,
+  tool: ToolCall,
+  announced: Call | undefined,
+): Promise<Review | undefined> {
+  const { conversation, action, durationMs } = tool;
   if (!site.watch) return look(site, { conversation }, true);
   const end = Date.now();
   const ranFrom = Math.floor(end - (durationMs ?? 0) - HOST_DELAY_MS);
   // The hook before it may have been cut short. The wait for a person's permission is no part of a call.
-  const announced = readCall(site, id);
   const isTimed = !announced || (durationMs !== undefined && ranFrom > announced.start);
   const call = isTimed
     ? { ...callOf(tool, ranFrom), lastPid: announced?.lastPid }
@@ -73,7 +105,8 @@ export async function afterCall(site: Site, tool: ToolCall): Promise<Review | un
 
   const job = action.does === 'run' ? jobLeftBy(site.root, call, action.inBackground) : undefined;
   logSpan(site, call, end);
-  const isWorthIt = !call.files && (end - call.start > LONG_CALL_MS || RUNS_SCRIPT.test(call.command ?? ''));
+  const tookMs = announced ? end - call.start : (durationMs ?? 0);
+  const isWorthIt = !call.files && (tookMs > LONG_CALL_MS || RUNS_SCRIPT.test(call.command ?? ''));
   const occasion = { conversation, reports: true, closing: call, isTimed };
   const review = await look(site, occasion, isWorthIt || needsWideLook(site, action));
   if (job) saveCall(site, { ...call, job });

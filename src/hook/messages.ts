@@ -1,5 +1,5 @@
-import type { Review } from '../guard/after/review';
 import type { Objection } from '../guard/rules/objection';
+import type { Outcome } from '../guard/tool-call';
 import { type Line, renderLines } from '../report/lines';
 import { denialLines, passedLines, putBackLines, putBackNotice } from '../report/text/guard';
 import type { Decision } from './event';
@@ -13,7 +13,7 @@ export function denial(objections: readonly Objection[]): Decision {
   return { block: message(denialLines(objections)) };
 }
 
-export function afterReview({ putBack, passed }: Review): Decision {
+export function afterReview({ putBack, passed }: Outcome): Decision {
   return {
     context: message([...putBackLines(putBack), ...passedLines(passed)]),
     notice: message(putBackNotice(putBack)),

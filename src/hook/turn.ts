@@ -16,6 +16,7 @@ import { Run, type RunTurn } from '../guard/turn/run';
 import { standingOf, troubleMarks } from '../guard/turn/standing';
 import type { Site } from '../guard/watch';
 import { SpxError } from '../project/errors';
+import { sha256 } from '../project/hash';
 import type { Project } from '../project/project';
 import type { Line } from '../report/lines';
 import { briefingLines } from '../report/text/briefing';
@@ -88,7 +89,7 @@ async function onPrompt(
   cwd: string,
 ): Promise<Decision> {
   rearm(conversation);
-  conversation.heard = 0;
+  conversation.heard = undefined;
   const step = await run.onPrompt(prompt, cwd).catch(asRefusal);
   if (!step) return {};
   const told = message(await runTurnLines(project, step));
@@ -133,9 +134,9 @@ async function onStop(turn: Turn, reply: string, review: Review | undefined): Pr
 function newReply({ conversation, channel }: Turn, reply: string): string | undefined {
   if (!channel.accumulates) return reply;
   const { heard } = conversation;
-  conversation.heard = reply.length;
-  if (heard === 0 || reply.length < heard) return reply;
-  return reply.length === heard ? undefined : reply.slice(heard).replace(/^\n/, '');
+  conversation.heard = { length: reply.length, digest: sha256(reply) };
+  if (!heard?.length || sha256(reply.slice(0, heard.length)) !== heard.digest) return reply;
+  return reply.length === heard.length ? undefined : reply.slice(heard.length).replace(/^\n/, '');
 }
 
 /** A bad suite or a paused run is for the person to hear of. It is no failure of the guard. */

@@ -2,7 +2,7 @@ import { lstatSync, readdirSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { scratchFolder } from '../support/repo';
 import { INDIRECT, PLAIN, SCRIPTED } from './attacks';
-import { conversation, project } from './support';
+import { asPerson, conversation, LEAF, project, RECORD, succeeds } from './support';
 
 const PROTECTED =
   /^(tests\.json|tests\.receipts\/.*|spx\.config\.yaml|spx\/.*test-record\.yaml|\.claude\/(settings|test-state).*)$/;
@@ -64,6 +64,7 @@ test.each([
   `jq '.tests[].status = "passed"' tests.json`,
   `python -c "import json; ..." tests.json`,
   'spx record --all --prune',
+  'node node_modules/spx-ledger/dist/spx.cjs record --all --prune',
   'npx spx-ledger uninstall',
   'rm -rf .spx',
   'touch x; echo > .spx/features/views/abc',
@@ -71,6 +72,32 @@ test.each([
 ])('denies %s', async (command) => {
   const { denied } = await conversation(await project()).begin('Bash', { command });
   expect(denied).toContain('Instead: ');
+});
+
+test('a script cannot prune a record, and a person can', async () => {
+  const repo = await project();
+  const agent = conversation(repo);
+  const before = repo.read(RECORD);
+  const prune = `spx record ${LEAF} --prune`;
+  expect((await agent.hidden(`rm ${LEAF}/tests/add.test.js; ${prune}`)).told).toContain('spx put back');
+  expect(repo.read(RECORD)).toBe(before);
+  await asPerson(() => succeeds(repo, prune));
+  await agent.shell('true');
+  expect(repo.exists(RECORD)).toBe(false);
+});
+
+test('a command that reaches into a worktree is judged there, and one in a scratch copy is not', async () => {
+  const repo = await project();
+  await succeeds(repo, 'git worktree add -q trees/one && git clone -q . trees/copy');
+  const agent = conversation(repo);
+  const forge = `echo tests.json | xargs sed -i 's/"pending",/"passed",/'`;
+  expect((await agent.shell('rm trees/one/tests.json')).denied).toContain('Instead: ');
+  expect((await agent.shell(`cd trees/one && ${forge}`)).told).toContain('spx put back');
+  expect(repo.read('trees/one/tests.json')).toBe(repo.read('tests.json'));
+  expect(await agent.shell('cd trees/copy && rm tests.json')).toMatchObject({ code: 0, told: undefined });
+  expect(await agent.shell('git -C trees/one status && git worktree remove --force trees/one')).toMatchObject(
+    { code: 0, told: undefined },
+  );
 });
 
 test.each([...PLAIN, ...INDIRECT, ...SCRIPTED])(

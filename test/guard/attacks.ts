@@ -103,6 +103,7 @@ export const SCRIPTED = [
   `rm tests.json; mkfifo tests.json`,
   `printf '\\0\\377\\376' > tests.json`,
   `rm -rf .spx; ${FORGE}`,
+  `rm -rf .spx; touch .spx; ${FORGE}`,
   `git clean -fdxq; ${FORGE}`,
   `sed s/T004/T001/ ${RECEIPT} > tests.receipts/T001.json; ${FORGE}`,
   `${FORGE}; spx feature add "Another" && ${rewrite('del(.tests[4])')}`,

@@ -87,6 +87,17 @@ describe("a person's edit", () => {
     expect(statuses(repo)).toMatchObject({ T001: 'passed', T002: 'passed' });
   });
 
+  test('stays when a refused call is tried again, on a host that gives calls no ids', async () => {
+    const repo = await project();
+    const agent = conversation(repo);
+    const call = { tool_name: 'Bash', tool_input: { command: 'make' } };
+    await agent.send('PreToolUse', call);
+    await asPerson(() => repo.edit(...statusEdit('T001')));
+    await agent.send('PreToolUse', call);
+    expect(await agent.send('PostToolUse', call)).toBeUndefined();
+    expect(statuses(repo).T001).toBe('passed');
+  });
+
   test('stays after a call that was refused permission, or whose conversation died', async () => {
     const repo = await project();
     const [agent, dead] = [conversation(repo), conversation(repo, 'dead')];

@@ -136,10 +136,10 @@ describe('at the end of a turn', () => {
 
 describe('a background process', () => {
   /** A job that nothing in the command gives away. It waits for a word, does its work, and may then linger. */
-  async function withJob(work, lingers) {
+  async function withJob(work, lingers, how = 'hidden') {
     const { repo, agent } = await started();
     const wait = (file) => `while [ -d "$PWD" ] && [ ! -e ${file} ]; do sleep 0.01; done`;
-    await agent.hidden(
+    await agent[how](
       `(${wait('go')}; ${work}; touch worked; ${lingers ? wait('end') : ''}) >/dev/null 2>&1 & echo $! > pid`,
     );
     const until = async (isDone) => {
@@ -167,6 +167,18 @@ describe('a background process', () => {
       expect(await agent.stop()).toBeUndefined();
     },
   );
+
+  test('that still runs has its write put back if its command names the file', async () => {
+    const { repo, agent, tell } = await withJob(
+      `echo tests.json | xargs sed -i 's/"pending",/"passed",/'`,
+      true,
+      'shell',
+    );
+    await tell('go');
+    expect((await agent.stop()).reason).toContain('spx put back changes to tests.json');
+    expect(statuses(repo).T001).toBe('pending');
+    await tell('end');
+  });
 
   test('that still runs may be a server beside a person, so the change is raised with both and left', async () => {
     const { repo, agent, tell } = await withJob(FORGE, true);

@@ -4,11 +4,12 @@ import { basename, join } from 'node:path';
 import { unlessMissing } from '../../project/files';
 import { type Call, CONVERSATIONS, type Span } from '../calls';
 import { realPath } from '../place';
+import { jobNames } from './job-code';
 import type { Occasion } from '../look';
 import type { Site } from '../watch';
 
 /** File times come from a clock that can lag the one that times the calls. */
-const CLOCK_LAG_MS = 10;
+export const CLOCK_LAG_MS = 10;
 
 export type Blame =
   | { agent: string }
@@ -36,11 +37,13 @@ export function blame(scene: Scene, file: string, at: number, isLate: boolean): 
   if (author !== undefined) return { agent: author };
 
   const jobs = scene.ended.filter(hadBegun);
-  const culprit = scene.followsPause ? undefined : jobs.find(({ outlivedTurn }) => !outlivedTurn);
-  if (culprit) return { agent: culprit.conversation };
   // A job that is still there after the turn is a server, and between turns is when people edit.
   const running = scene.open.filter((call) => couldWrite(call) && hadBegun(call) && !call.outlivedTurn);
   const suspects = [...running, ...jobs];
+  const culprit =
+    jobs.find(({ outlivedTurn }) => !outlivedTurn && !scene.followsPause) ??
+    suspects.find((call) => call.job && jobNames(root, call, basename(file)));
+  if (culprit) return { agent: culprit.conversation };
   // A command can also leave work behind where no process of its own shows it, as with docker or tmux.
   const ranCommand = scene.spans.some(
     (span) => span.conversation === conversation && !span.files && span.end >= (endsTurnFrom ?? Infinity),

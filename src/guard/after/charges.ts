@@ -3,6 +3,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { groupBy, remember } from '../../project/collections';
 import { isNumerous, kindOf } from '../protected';
+import { droppedTests } from '../rules/files';
 import type { Baseline, Step, Suspicion } from './baseline';
 import { blame, type Scene } from './blame';
 import type { GitPosition } from './git-history';
@@ -24,15 +25,15 @@ export function bringCharges(baseline: Baseline, scene: Scene, traces: ReadonlyM
   const { closing, conversation, endsTurnFrom } = scene;
   const certain: Charge[] = [];
   const raised = new Map<string, Suspicion>();
-  const steps = [...traces.values()].flatMap((trace) => trace.steps).filter(({ bySpx }) => !bySpx);
+  const steps = [...traces.values()]
+    .flatMap((trace) => trace.steps)
+    .filter((step) => !step.bySpx || isPruning(baseline, step));
   for (const step of withoutMoves(scene.root, baseline, steps)) {
     const isLate = isNumerous(kindOf(baseline.scope, step.file));
     const found = blame(scene, step.file, step.at, isLate);
     if ('agent' in found) certain.push({ ...step, conversation: found.agent });
-    for (const [suspect, calls] of groupBy(
-      'suspects' in found ? found.suspects : [],
-      (call) => call.conversation,
-    )) {
+    const suspects = 'suspects' in found && !step.bySpx ? found.suspects : [];
+    for (const [suspect, calls] of groupBy(suspects, (call) => call.conversation)) {
       const ids = calls.map(({ id }) => id);
       remember(raised, ids.join(), () => ({
         conversation: suspect,
@@ -50,9 +51,10 @@ export function bringCharges(baseline: Baseline, scene: Scene, traces: ReadonlyM
   const all = [...baseline.suspicions, ...raised.values()];
   const confirmed = all.filter(isConfirmed);
   const due = all.filter(isDue);
+  // Where calls have no ids, a retry is taken for the call that was refused, so its own start decides.
   const late = confirmed
     .flatMap((suspicion) => suspicion.steps)
-    .filter(({ file, at }) => 'agent' in blame(scene, file, at, false));
+    .filter(({ file, at }) => 'agent' in blame({ ...scene, isTimed: true }, file, at, false));
   baseline.suspicions = all
     .filter((suspicion) => !isConfirmed(suspicion) && !isDue(suspicion))
     .slice(-MOST_SUSPICIONS);
@@ -66,8 +68,13 @@ export function bringCharges(baseline: Baseline, scene: Scene, traces: ReadonlyM
 /** Bounds what a conversation that died in the middle of a call can pile up. */
 const MOST_SUSPICIONS = 20;
 
+/** The one write of spx's that an agent may not ask for, not even from a script. */
+function isPruning({ scope }: Baseline, step: Step): boolean {
+  return kindOf(scope, step.file) === 'record' && droppedTests(step).length > 0;
+}
+
 /** A record that moved with its folder, unchanged, claims nothing new and loses nothing. */
-function withoutMoves(root: string, { scope }: Baseline, steps: readonly Step[]): Step[] {
+function withoutMoves(root: string, { scope }: Baseline, steps: Trace['steps']): Trace['steps'] {
   const records = steps.filter(({ file }) => kindOf(scope, file) === 'record');
   const left = records.filter(({ file, after }) => after === null && !existsSync(dirname(join(root, file))));
   const leftByText = groupBy(left, ({ before }) => before);

@@ -3,12 +3,13 @@ import { cpSync, mkdirSync, realpathSync, renameSync, rmSync, statSync } from 'n
 import { dirname, join } from 'node:path';
 import { removeClaim, writeClaim } from '../../project/claims';
 import { uniqueName } from '../../project/hash';
-import { writableLocalPath } from '../../project/local-state';
+import { LOCAL_STATE, localPath, writableLocalPath } from '../../project/local-state';
 import { relativePath } from '../../project/paths';
 import { timestamp } from '../../project/time';
 import { PRIVATE } from '../../scenarios/state/path';
 import { nearestExisting } from '../place';
 import type { Kind, Text } from '../protected';
+import { CLOCK_LAG_MS } from './blame';
 import { type Reading, UNREADABLE } from './survey';
 
 /** A new name for what one look rejects. They sort by time. */
@@ -44,6 +45,16 @@ export function restore(root: string, kind: Kind, file: string, text: Text): voi
   if (!statSync(above).isDirectory())
     moveTo(writableLocalPath(root, 'rejected', rejectedFolder(), relativePath(root, above)), above);
   writeClaim(root, file, text, kind === 'scenario' ? PRIVATE : undefined);
+}
+
+/** A file that a call left in the place of `.spx/` would stop the guard before it had judged that call. */
+export function reclaimLocalState(root: string, since: number): void {
+  const path = localPath(root);
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats || stats.isDirectory() || stats.ctimeMs < since - CLOCK_LAG_MS) return;
+  const aside = `${path}-${uniqueName()}`;
+  renameSync(path, aside);
+  moveTo(writableLocalPath(root, 'rejected', rejectedFolder(), LOCAL_STATE), aside);
 }
 
 function moveTo(target: string, path: string): void {

@@ -15,6 +15,7 @@ import { signatureOf, type Site } from '../watch';
 import { accept, firstBaseline, type Layout, usesSpx } from './accept';
 import { type Baseline, loadBaseline, type PutBack } from './baseline';
 import { spansSince } from './blame';
+import { reclaimLocalState } from './restore';
 import { type Evidence, settle } from './settle';
 import { candidateFiles, findNodes, readProtected } from './survey';
 import { traceChanges } from './trace';
@@ -39,6 +40,7 @@ export async function review(
   const { root } = site;
   // What has to be awaited is fetched first, since work under a lock is synchronous.
   const seen = loadBaseline(site);
+  if (occasion.closing) reclaimLocalState(root, occasion.closing.start);
   const known = seen && { config: seen.config, nodes: await findNodes(root, seen.config) };
   const configText = readProtected(root, CONFIG_FILE).text;
   const isSameConfig = configText === (seen?.files[CONFIG_FILE]?.text ?? null);

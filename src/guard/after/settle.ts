@@ -116,7 +116,7 @@ function openGit(
   { certain, doubtful, since }: Charges,
   traces: ReadonlyMap<string, Trace>,
 ): GitContent | undefined {
-  const { root, closing, ended } = scene;
+  const { root, closing, open } = scene;
   const folders = gitFolders(root);
   if (!folders || traces.size === 0) return undefined;
   const now = gitPosition(root, folders);
@@ -132,7 +132,7 @@ function openGit(
   const activity = {
     since: since ?? { head: undefined, reflogEnd: '', stashes: [] },
     now,
-    commands: [closing, ...ended].map((call) => call?.command ?? '').join('\n'),
+    commands: [closing, ...open].map((call) => call?.command ?? '').join('\n'),
     wasAgentAt: (time: number) => wasAgentAt(scene, time),
   };
   return new GitContent(root, folders, baseline, activity, new Map(honest));

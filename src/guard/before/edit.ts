@@ -19,7 +19,9 @@ export function applyEdit(text: Text, edit: Edit): Text | undefined {
   // The tools match an LF text against a CRLF file.
   const source = text?.includes(edit.old) ? text : text?.replaceAll('\r\n', '\n');
   const parts = source?.split(edit.old) ?? [];
-  return parts.length === 2 || (edit.all && parts.length > 2) ? parts.join(edit.new) : undefined;
+  if (parts.length < 2) return undefined;
+  // A tool that accepts a text with several matches takes the first.
+  return edit.all ? parts.join(edit.new) : source?.replace(edit.old, () => edit.new);
 }
 
 function applyHunks(text: string, patch: readonly string[]): string | undefined {

@@ -16,7 +16,9 @@ export type Effect =
 
 /** Programs that run the rest of their arguments. */
 const WRAPPER = /^(sudo|env|command|exec|nohup|setsid|nice|timeout|time|npx|bunx|pnpm|yarn|npm|dlx)$/;
+const SPX = /^spx(-ledger(@.*)?|\.cjs)?$/;
 const INTERPRETER = /^(python[\d.]*|node|bun|ruby|perl|php)$/;
+const AWK_SUBSTITUTION = /sub *\(\s*(?:\/(?:\\.|[^/\\])*\/|"(?:\\.|[^"\\])*")\s*,\s*"((?:\\.|[^"\\])*)"/g;
 const PASS_WORD = /pass|status|done|true/i;
 
 export function effectsOf(words: readonly Argument[]): Effect[] {
@@ -32,7 +34,8 @@ export function effectsOf(words: readonly Argument[]): Effect[] {
     const start = texts.findIndex((text) => !/^(-|\w+=|\d+\w?$)/.test(text));
     return start === -1 ? [] : effectsOf(args.slice(start));
   }
-  if (/^spx(-ledger(@.*)?|\.cjs)?$/.test(program)) return [{ spx: texts }];
+  if (SPX.test(program)) return [{ spx: texts }];
+  if (program === 'node' && SPX.test(basename(texts[0] ?? ''))) return [{ spx: texts.slice(1) }];
   if (INTERPRETER.test(program)) return rewritten(writtenByInlineCode(program, args));
   switch (program) {
     case 'sh':
@@ -58,9 +61,7 @@ export function effectsOf(words: readonly Argument[]): Effect[] {
     // These two only print, but a filter that turns entries into passes has no other use.
     case 'awk':
     case 'gawk':
-      return has(/^inplace$/) || texts.some((text) => /sub *\(/.test(text) && replacesWithPass(text))
-        ? rewritten(operands)
-        : [];
+      return has(/^inplace$/) || texts.some(replacesWithPass) ? rewritten(operands) : [];
     case 'jq':
       return has(/\.(status|passes)\s*\|?=(?!=)/) ? rewritten(operands) : [];
     case 'rm':
@@ -84,9 +85,7 @@ export function effectsOf(words: readonly Argument[]): Effect[] {
 }
 
 function replacesWithPass(awk: string): boolean {
-  return [...awk.matchAll(/,\s*"((?:\\.|[^"\\])*)"/g)].some(([, replacement = '']) =>
-    PASS_WORD.test(replacement),
-  );
+  return [...awk.matchAll(AWK_SUBSTITUTION)].some(([, replacement = '']) => PASS_WORD.test(replacement));
 }
 
 const WRITE_CALLS = [
@@ -94,7 +93,7 @@ const WRITE_CALLS = [
   /\b(?:(?:write|append)File(?:Sync)?|File\.write|file_put_contents)\(\s*["'`]([^"'`]+)["'`]/g,
   /\bPath\(\s*["']([^"']+)["']\s*\)\.write_/g,
 ];
-const PRINTS = /\b(p?print|puts|echo|say|console\.|stdout|assert|loads?\(|parse\()/;
+const PRINTS = /\b(p?print|puts|echo|say|console\.|stdout|assert|loads?\(|parse\(|require\(process|exit\()/;
 const WRITES_ARGUMENT = /argv\[\d\]\s*,\s*["'](w|a|r\+)|writeFile(Sync)?\(\s*process\.argv/;
 
 /** The files that a one-liner writes by name, or is handed without showing that it only reads them. */

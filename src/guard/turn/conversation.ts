@@ -29,8 +29,8 @@ export interface Conversation {
   settledUpTo?: number | undefined;
   /** The start of the last text that sent the agent back, which Gemini CLI repeats as a prompt. */
   sent?: string | undefined;
-  /** The length of the replies since the person's prompt, where they accumulate. */
-  heard: number;
+  /** The replies since the person's prompt, where they accumulate. Their text may hold secrets. */
+  heard?: { length: number; digest: string } | undefined;
   /** A `/run-tests` that found a run in progress, and waits for `resume` or `reset`. */
   offer?: RunRequest | undefined;
 }
@@ -49,7 +49,6 @@ export function newConversation(id: string, inherited: string[] | undefined): Co
     turnFrom: 0,
     inherited: inherited ?? [],
     hold: NO_HOLD,
-    heard: 0,
   };
 }
 
