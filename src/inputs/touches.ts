@@ -60,7 +60,7 @@ function matters(
   { access, path, inode, byRunner }: Touch,
   { root, isShared, loaded, readsCount }: Sieve,
 ): boolean {
-  if (path.startsWith(`${root}/${LOCAL_STATE}/runs`) || STATELESS_DEVICE.test(path)) return false;
+  if (`${path}/`.startsWith(`${root}/${LOCAL_STATE}/`) || STATELESS_DEVICE.test(path)) return false;
   if (isShared && dirname(path) === dirname(builtFile('_'))) return false;
   // The folders above the project are there wherever it is checked out.
   if (access !== 'list' && access !== 'walk' && `${root}/`.startsWith(path.replace(/\/?$/, '/')))

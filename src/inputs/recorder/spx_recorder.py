@@ -201,7 +201,11 @@ class Recorder:
         else:
             self.note_path("probe", args[0])
 
-    def note_import(self, name: str, names_from: Iterable[str]) -> None:
+    def note_import(self, name: str, names_from: Iterable[str], importer: Optional[str]) -> None:
+        """`importer` is the file with the import statement. A computed import has none, and goes by the stack."""
+        kind, scope = owner_of(importer) if importer else ("own", None)
+        if kind not in ("own", "package") and scope not in CACHING_STDLIB:
+            return
         parts = name.split(".")
         imported = [".".join(parts[: n + 1]) for n in range(len(parts))] + [f"{name}.{item}" for item in names_from]
         files = [vars(sys.modules[key]).get("__file__") for key in imported if hasattr(sys.modules.get(key), "__dict__")]
@@ -210,7 +214,11 @@ class Recorder:
             self.watch_ssl(sys.modules["ssl"].SSLContext)
         owners = [owner_of(file) for file in files if isinstance(file, str)]
         targets = [(kind, name) for kind, name in owners if kind in ("own", "package") or name in CACHING_STDLIB]
-        self.link(targets + [("name", "name " + key) for key in imported if self.test_scope or self.own_modules])
+        targets += [("name", "name " + key) for key in imported if kind == "own"]
+        if scope is None:
+            self.link(targets)
+        for _, target in targets if scope else []:
+            self.add([scope], "uses", target, "")
 
     def watch_ssl(self, context: type) -> None:
         """OpenSSL opens certificates itself."""
@@ -237,7 +245,7 @@ class Recorder:
         self.observe(self.note_search, name, sys.path if path is None else path)
 
     def note_search(self, name: str, folders: Iterable[str]) -> None:
-        stem, callers = name.rpartition(".")[2], self.callers()[0]
+        stem, callers = name.rpartition(".")[2], self.callers()[0] if self.own_modules or self.test_scope else [MAIN]
         is_asked_by_project = callers[0] != MAIN
         # The search happens once, and counts for whoever imports that name later.
         scopes = callers + ["name " + name] if is_asked_by_project else [MAIN]
@@ -317,12 +325,12 @@ def start() -> Recorder:
     sys.meta_path.insert(0, recorder)
 
     def note_statement(name: str, globals: Any = None, locals: Any = None, fromlist: Any = (), level: int = 0) -> None:
-        package = (globals or {}).get("__package__")
+        package, file = map((globals or {}).get, ("__package__", "__file__"))
         if level == 0 or package:
-            recorder.note_import(importlib.util.resolve_name("." * level + name, package), fromlist or ())
+            recorder.note_import(importlib.util.resolve_name("." * level + name, package), fromlist or (), file)
 
     def note_call(name: str, package: Optional[str] = None, level: int = 0) -> None:
-        recorder.note_import(importlib.util.resolve_name("." * level + name, package), ())
+        recorder.note_import(importlib.util.resolve_name("." * level + name, package), (), None)
 
     after(builtins, "__import__", recorder, note_statement)
     after(importlib._bootstrap, "_gcd_import", recorder, note_call)

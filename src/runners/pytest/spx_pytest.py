@@ -29,6 +29,13 @@ def report(**event: Any) -> None:
     REPORT.write(json.dumps(event).encode() + b"\n")
 
 
+def has_uncollected_tasks() -> bool:
+    """From Python 3.14 on the tasks cannot be counted, so any use of asyncio is taken to leave some."""
+    tasks = sys.modules.get("asyncio.tasks")
+    known = getattr(tasks, "_all_tasks", getattr(tasks, "_scheduled_tasks", None))
+    return tasks is not None and (sys.version_info >= (3, 14) or known is None or len(known) > 0)
+
+
 class Tally:
     """What is known so far about one test file."""
 
@@ -77,7 +84,7 @@ class Reporter(logging.Filter):
 
     def leave(self, file: str) -> None:
         tally = self.tallies.setdefault(file, Tally())
-        if "asyncio" in sys.modules and tally.passed:
+        if tally.passed and has_uncollected_tasks():
             # A task's unretrieved error is only logged when the task is collected.
             gc.collect()
         report(
