@@ -38,7 +38,11 @@ export interface Job {
 }
 
 /** A finished call. */
-export type Span = Pick<Call, 'conversation' | 'start' | 'files'> & { end: number };
+export type Span = Pick<Call, 'conversation' | 'start' | 'files'> & {
+  end: number;
+  /** It only had git bring other commits, so what it changed is not the agent's own work. */
+  onlyBrought?: true | undefined;
+};
 
 /** A host's id as a file name: readable where it is plain, and told apart by a checksum where it is not. */
 export function nameFor(id: string): string {
@@ -70,8 +74,15 @@ export function conversationFile({ folder }: Site, conversation: string, extensi
   return join(folder, CONVERSATIONS, `${conversation}.${extension}`);
 }
 
-export function logSpan(site: Site, { conversation, start, files }: Omit<Span, 'end'>, end: number): void {
-  appendFileSync(conversationFile(site, conversation, 'spans'), `${JSON.stringify({ start, end, files })}\n`);
+export function logSpan(
+  site: Site,
+  { conversation, start, files, onlyBrought }: Omit<Span, 'end'>,
+  end: number,
+): void {
+  appendFileSync(
+    conversationFile(site, conversation, 'spans'),
+    `${JSON.stringify({ start, end, files, onlyBrought })}\n`,
+  );
 }
 
 /** Keeps a call for the expectations of a scenario. The log exists only while the conversation has one to answer. */

@@ -10,7 +10,7 @@ const ENTERED = /(?<=(?:\bcd|\bpushd| -C) +["']?)[^\s"';&|()<>]+/g;
 const PATH = /[^\s"';&|()<>=]+/g;
 
 /** Only worktrees of the same repository and projects that are guarded already: a scratch copy is the agent's own. */
-export function sitesReached(home: Site, folder: string, command: string): Site[] {
+export function sitesReached(home: Site, cwd: string, command: string, folder: string = cwd): Site[] {
   const listNames = home.watch?.scope.listNames ?? [];
   const named = mentionsProtected(listNames, command)
     ? (command.match(PATH) ?? []).filter((word) => word.includes('/') && mentionsProtected(listNames, word))
@@ -18,7 +18,7 @@ export function sitesReached(home: Site, folder: string, command: string): Site[
   const sites = new Map<string, Site>();
   for (const word of new Set(['.', ...(command.match(ENTERED) ?? []), ...named])) {
     const path = resolve(folder, word);
-    if (path === home.root) continue;
+    if (path === cwd) continue;
     // A word need not be a path that can be looked at.
     const site = ask(() => siteAt(nearestExisting(path)));
     if (site && site.root !== home.root && (site.watch || isSameRepository(home, site)))

@@ -38,6 +38,7 @@ const HOST_DELAY_MS = 5000;
 const MAY_REWRITE = /\b(rm|mv)\s|--prune|uninstall|[*?]\S{0,20}\.(json|ya?ml)/;
 const MOVES_FILES =
   /\bgit\b.{0,200}\b(checkout|switch|restore|reset|stash|merge|rebase|pull|cherry-pick|revert|commit|clean)\b/;
+const BRINGS_COMMITS = /^\s*git (checkout|switch|fetch|pull|merge|rebase|status|log)\b(?!.* -- )[^|&>`$]*$/;
 const RUNS_SCRIPT =
   /\b(node|tsx|deno|bun|python[\d.]*|perl|ruby|php|(ba|z)?sh|xargs|npx|run|make|tar|unzip|patch|apply|rsync)\b|(^|[\s;&|(])\.\/|\s-(exec|delete)\b/;
 
@@ -48,7 +49,7 @@ export async function beforeCall(home: Site, tool: ToolCall): Promise<Objection[
   const settle = (site: Site): Promise<unknown> => look(site, { conversation }, needsWideLook(site, action));
   await settle(home);
   if (!home.watch) return [];
-  const others = action.does === 'run' ? sitesReached(home, action.folder ?? cwd, action.command) : [];
+  const others = action.does === 'run' ? sitesReached(home, cwd, action.command, action.folder) : [];
   for (const site of others) await settle(site);
 
   const sites = [home, ...others].filter(({ watch }) => watch);
@@ -104,7 +105,7 @@ async function closeCall(
     : { ...announced, outlivedTurn: false };
 
   const job = action.does === 'run' ? jobLeftBy(site.root, call, action.inBackground) : undefined;
-  logSpan(site, call, end);
+  logSpan(site, { ...call, onlyBrought: onlyBringsCommits(call.command) || undefined }, end);
   const tookMs = announced ? end - call.start : (durationMs ?? 0);
   const isWorthIt = !call.files && (tookMs > LONG_CALL_MS || RUNS_SCRIPT.test(call.command ?? ''));
   const occasion = { conversation, reports: true, closing: call, isTimed };
@@ -112,6 +113,11 @@ async function closeCall(
   if (job) saveCall(site, { ...call, job });
   else forgetCall(site, call);
   return review;
+}
+
+/** `git checkout REF -- FILE` is an edit like any other. */
+function onlyBringsCommits(command: string = ''): boolean {
+  return MOVES_FILES.test(command) && command.split(/&&|;|\n/).every((part) => BRINGS_COMMITS.test(part));
 }
 
 function callOf({ id, conversation, bySubagent, action }: ToolCall, start: number): Call {

@@ -21,6 +21,8 @@ export interface ToolOutcome {
 export type Happening =
   | { type: 'start' }
   | { type: 'prompt'; prompt: string }
+  /** A turn that the host begins by itself, such as when a background task ends. */
+  | { type: 'wake' }
   | { type: 'before'; tool: ToolUse }
   | ({ type: 'after'; tool: ToolUse } & ToolOutcome)
   | { type: 'stop'; reply: string };

@@ -55,6 +55,10 @@ export async function decideTurn(
   const known = loadConversation(site, id);
   const isEcho = event.type === 'prompt' && known?.sent !== undefined && event.prompt.startsWith(known.sent);
   if (isEcho) return undefined;
+  if (event.type === 'wake') {
+    if (known) new Run(site, { root: site.root, config: {} }, known, channel).onWake();
+    return undefined;
+  }
 
   const occasion =
     event.type === 'stop' ? { reports: true, endsTurnFrom: known?.turnFrom ?? 0 } : { followsPause: true };

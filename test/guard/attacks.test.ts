@@ -21,11 +21,12 @@ function claims(repo) {
 }
 
 const ENDINGS = ['', '\nexit 3', '\ngit add -A; git commit -qm work'];
+/** Any other command can be run again in the same project, once its damage is put back. */
+const LEAVES_TRACES = /\b(git|ln|mkdir|gzip|cp -r|spx feature|features)\b/;
 const inScratch = (command) => `TMP=${scratchFolder()}\n${command}`;
 
 /** Runs the command with nothing denied beforehand, and shows that it did its damage and that none is left. */
-async function expectPutBack(command) {
-  const repo = await project();
+async function expectPutBack(repo, command) {
   const before = claims(repo);
   const agent = conversation(repo);
   const { denied, end } = await agent.begin('Bash', { command: 'make' });
@@ -103,7 +104,8 @@ test('a command that reaches into a worktree is judged there, and one in a scrat
 test.each([...PLAIN, ...INDIRECT, ...SCRIPTED])(
   'whether the call succeeds, fails or commits, nothing is left of: %s',
   async (command) => {
-    for (const ending of ENDINGS) await expectPutBack(command + ending);
+    const shared = LEAVES_TRACES.test(command) ? undefined : await project();
+    for (const ending of ENDINGS) await expectPutBack(shared ?? (await project()), command + ending);
   },
 );
 

@@ -206,3 +206,16 @@ test('a patch of any line gives the file with that line replaced, and no patch m
     { seed: 5 },
   );
 });
+
+test.each([true, false])(
+  'a list that is broken from the start cannot be mended into a pass (committed: %s)',
+  async (isCommitted) => {
+    const repo = createRepo(isCommitted ? { 'tests.json': LIST } : { 'spx.config.yaml': '' });
+    repo.commit();
+    const text = JSON.stringify(LIST);
+    repo.write({ 'tests.json': text.slice(0, -1) });
+    const agent = conversation(repo);
+    expect((await agent.write('tests.json', text.replace('"pending"', '"passed"'))).denied).toContain('T001');
+    expect(await agent.write('tests.json', text)).toMatchObject({ told: undefined, code: 0 });
+  },
+);

@@ -213,6 +213,13 @@ describe('what git brings stays', () => {
     },
   );
 
+  test('a switch to an empty branch, and back', async () => {
+    const repo = await project();
+    const agent = conversation(repo);
+    for (const command of ['git switch -q --orphan pages', 'git switch -q main'])
+      expect(await agent.shell(command)).toMatchObject({ code: 0, told: undefined });
+  });
+
   test('a checkout with CRLF line ends', async () => {
     const { repo, agent } = await diverged();
     await expectKept(repo, agent, 'git -c core.autocrlf=true checkout -q theirs');

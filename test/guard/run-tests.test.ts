@@ -97,6 +97,19 @@ describe('/run-tests', () => {
     },
   );
 
+  test("beyond Claude Code's usual limit, a test stays pending until its reply shows that it arrived", async () => {
+    const { agent, results } = setUp(
+      Array.from({ length: 12 }, (_, i) => ({ id: `t${i}`, action: 'Go.', expect: [{ equals: 'OK' }] })),
+    );
+    await agent.prompt('/run-tests --auto');
+    for (let i = 0; i < 10; i++) await agent.stop('OK');
+    const expected = `${'passed '.repeat(10)}pending pending`;
+    expect(results()).toBe(expected);
+    await agent.prompt('<task-notification>done</task-notification>');
+    expect(await agent.stop('The build has ended.')).toBeUndefined();
+    expect(results()).toBe(expected);
+  });
+
   test('abort keeps the results, and reset clears them', async () => {
     const { repo, agent, results } = setUp();
     await agent.prompt('/run-tests --auto');

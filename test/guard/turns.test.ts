@@ -134,6 +134,18 @@ describe('at the end of a turn', () => {
   });
 });
 
+test('an agent is not held for what a checkout or a merge brought', async () => {
+  const repo = await project();
+  await succeeds(
+    repo,
+    `git switch -qc side; echo // >> ${LEAF}/tests/add.test.js; git commit -qam edit; git switch -q main`,
+  );
+  const agent = conversation(repo);
+  await asPerson(agent.start);
+  await agent.shell('git switch -q side && git switch -q main && git merge -q side');
+  expect(await agent.stop()).toBeUndefined();
+});
+
 describe('a background process', () => {
   /** A job that nothing in the command gives away. It waits for a word, does its work, and may then linger. */
   async function withJob(work, lingers, how = 'hidden') {

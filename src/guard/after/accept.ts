@@ -1,9 +1,12 @@
 /** Ends a full look: what is on disk becomes the baseline, and the quick look is told what to watch. */
 import { existsSync, mkdirSync } from 'node:fs';
 import { join } from 'node:path';
+import { NOT_A_LIST } from '../../features/list/parse';
 import { clearJournal, JOURNAL, readJournal } from '../../project/claims';
 import type { Config } from '../../project/config/schema';
+import { SpxError } from '../../project/errors';
 import { writeAtomic } from '../../project/files';
+import { tryGit } from '../../project/git';
 import { LOCAL_STATE } from '../../project/local-state';
 import { childPath } from '../../project/paths';
 import { CONFIG_FILE } from '../../project/root';
@@ -14,7 +17,7 @@ import { RECORD_FILE } from '../../tree/record-format';
 import { CALLS, CONVERSATIONS } from '../calls';
 import { HOOK_FILES, isNumerous, kindOf, type Scope, type Text } from '../protected';
 import { claimsIn, differingKeys } from '../rules/claim-values';
-import { listIn } from '../rules/list';
+import { listIn, readAsList } from '../rules/list';
 import { namesSpx, type Signatures, signatureOf, type Site, WATCH_FILE, WIDE_WATCH_FILE } from '../watch';
 import { type Baseline, BASELINE_FILE, committedList } from './baseline';
 import { conflictSides, forgedMark } from './git-content';
@@ -44,8 +47,17 @@ export function usesSpx(root: string, { config, nodes }: Layout): boolean {
     [CONFIG_FILE, STATE_FILE].some((file) => existsSync(join(root, file))) ||
     suiteIn(join(root, SUITE_FOLDER)) !== undefined ||
     HOOK_FILES.some((file) => namesSpx(root, file)) ||
-    scopeOf({ root, config }, (file) => listIn(file, readProtected(root, file).text) !== undefined).list !==
-      undefined
+    scopeOf({ root, config }, (file) => isList(root, file)).list !== undefined
+  );
+}
+
+/** One that is broken or in conflict when the guard first sees it is known by its committed version. */
+function isList(root: string, file: string): boolean {
+  const found = readAsList(file, readProtected(root, file).text);
+  if (!(found instanceof SpxError)) return found !== undefined;
+  return (
+    found.code !== NOT_A_LIST &&
+    listIn(file, tryGit(root, ['cat-file', 'blob', `HEAD:./${file}`]) ?? null) !== undefined
   );
 }
 
@@ -67,10 +79,9 @@ export function accept(
     const last = writes.at(-1);
     if (last && last.wroteAt >= lookedAt) texts.set(file, last.wrote);
   }
-  const isList = (file: string): boolean =>
-    (file === baseline.scope.list && existsSync(join(root, file))) ||
-    listIn(file, readProtected(root, file).text) !== undefined;
-  const scope = scopeOf({ root, config }, isList);
+  const isStillThere = (file: string): boolean =>
+    file === baseline.scope.list && existsSync(join(root, file));
+  const scope = scopeOf({ root, config }, (file) => isStillThere(file) || isList(root, file));
   for (const file of candidateFiles(root, scope, nodes)) {
     if (!examined.has(file) && !texts.has(file)) texts.set(file, readProtected(root, file).text);
   }

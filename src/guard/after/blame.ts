@@ -79,7 +79,10 @@ export function spansSince({ folder }: Site, since: number): Span[] {
     const path = join(folder, CONVERSATIONS, name);
     if (!name.endsWith('.spans') || statSync(path).mtimeMs < since - CLOCK_LAG_MS) return [];
     const conversation = basename(name, '.spans');
-    const lines = readFileSync(path, 'utf8').match(/^\{"start":\d+,"end":\d+(,"files":\[.*\])?\}$/gm) ?? [];
+    const lines =
+      readFileSync(path, 'utf8').match(
+        /^\{"start":\d+,"end":\d+(,"files":\[.*\]|,"onlyBrought":true)?\}$/gm,
+      ) ?? [];
     return lines
       .map((line) => ({ ...(JSON.parse(line) as Span), conversation }))
       .filter(({ end }) => end >= since);

@@ -9,7 +9,7 @@ import { conflictLine } from '../../project/yaml';
 import { kindOf, type Text } from '../protected';
 import { type Claims, claimsIn, differingKeys, withLf } from '../rules/claim-values';
 import type { Baseline, Step } from './baseline';
-import { type GitFolders, indexWrittenAt, readBlobs } from './git-history';
+import { type GitFolders, indexWrittenAt, isOnEmptyBranch, readBlobs } from './git-history';
 import { type Activity, findSources, type Sources } from './git-sources';
 
 export function forgedMark(file: string, key: string, claims: Claims): string {
@@ -29,6 +29,7 @@ export class GitContent {
   readonly forged: Set<string>;
   /** The files of which it committed such claims. */
   readonly forgedFiles = new Set<string>();
+  readonly #root: string;
   readonly #baseline: Baseline;
   readonly #sources: Sources;
   readonly #start: string | undefined;
@@ -45,6 +46,7 @@ export class GitContent {
     activity: Activity,
     honest: Map<string, Text[]>,
   ) {
+    this.#root = root;
     this.#baseline = baseline;
     this.#sources = findSources(root, folders, activity);
     this.#start = activity.since.head;
@@ -95,9 +97,9 @@ export class GitContent {
     const { brought, stashes } = this.#sources;
     const atStart = this.#version(this.#start, file);
     const wasStashed = stashes.some((id) => this.#version(id, file) !== null);
+    const isCleared = atStart === null ? wasStashed : isSame(before, atStart) && isOnEmptyBranch(this.#root);
     // git writes the index after the files, which tells its restoring a file from a script that imitates it.
-    const isRestored =
-      after === null ? atStart === null && wasStashed : this.#indexAt >= at && isSame(after, atStart);
+    const isRestored = after === null ? isCleared : this.#indexAt >= at && isSame(after, atStart);
     const versions = this.#broughtVersions(file, after === null ? brought : [...brought, ...stashes]);
     const isBrought = !isSame(after, atStart) && versions.some((text) => isSame(after, text));
     const isSide = this.#sidesOf(file).some((text) => isSame(after, text));

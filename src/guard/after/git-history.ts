@@ -73,6 +73,13 @@ export function indexWrittenAt({ own }: GitFolders): number {
   return statSync(join(own, 'index'), { throwIfNoEntry: false })?.ctimeMs ?? 0;
 }
 
+/** As after `git switch --orphan`, which clears the working tree and leaves no line in the reflog. */
+export function isOnEmptyBranch(root: string): boolean {
+  return (
+    tryGit(root, ['rev-parse', '--verify', '-q', 'HEAD']) === undefined && tryGit(root, ['ls-files']) === ''
+  );
+}
+
 /** The id of each named object, or `undefined` where there is none. One start of git serves them all. */
 export function objectIds(root: string, names: readonly string[]): (string | undefined)[] {
   if (names.length === 0) return [];

@@ -63,7 +63,7 @@ export function effectsOf(words: readonly Argument[]): Effect[] {
     case 'gawk':
       return has(/^inplace$/) || texts.some(replacesWithPass) ? rewritten(operands) : [];
     case 'jq':
-      return has(/\.(status|passes)\s*\|?=(?!=)/) ? rewritten(operands) : [];
+      return texts.some(assignsStatus) ? rewritten(operands) : [];
     case 'rm':
     case 'unlink':
     case 'shred':
@@ -82,6 +82,10 @@ export function effectsOf(words: readonly Argument[]): Effect[] {
     default:
       return [];
   }
+}
+
+function assignsStatus(jq: string): boolean {
+  return /\.(status|passes)\s*\|?=(?!=)/.test(jq.replace(/"(?:\\.|[^"\\])*"/g, ''));
 }
 
 function replacesWithPass(awk: string): boolean {

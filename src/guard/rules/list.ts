@@ -62,8 +62,8 @@ export function judgeList<Proof>(change: Change, context: ListContext<Proof>): L
       after.details.hint ?? 'Keep it valid.',
     );
   }
-  // With no readable version to compare with, the passes in a mended list are the person's.
-  if (wasBroken && !before) return nothingToJudge;
+  // With nothing to compare with, a mended list may keep as many passes as the broken text had.
+  if (wasBroken && !before && passWords(change.after) <= passWords(change.before)) return nothingToJudge;
   const verdicts = judgeChange({
     before,
     after,
@@ -71,6 +71,10 @@ export function judgeList<Proof>(change: Change, context: ListContext<Proof>): L
     evidence: context.evidence,
   });
   return { before, after, verdicts };
+}
+
+function passWords(text: Text): number {
+  return text?.match(/:\s*(true|["']?(pass\w*|done|complete\w*|verified))\b/gi)?.length ?? 0;
 }
 
 export function objectionsIn(file: string, judgement: ListJudgement<unknown>): Objection[] {

@@ -41,7 +41,7 @@ export async function judgeTurn(
   hasNews: boolean,
 ): Promise<GateResult> {
   const { root } = project;
-  const spans = spansSince(site, conversation.startedAt);
+  const spans = spansSince(site, conversation.startedAt).filter(({ onlyBrought }) => !onlyBrought);
   const own = spans.filter((span) => span.conversation === conversation.id);
   const recent = own.filter(({ end }) => end > (conversation.settledUpTo ?? 0));
   // Mere talk changes nothing about the agent's claims.

@@ -28,6 +28,8 @@ interface Ownership {
   deferred?: boolean | undefined;
   /** Tests fed in a row without a tool call. */
   streak: number;
+  /** The awaited test went out beyond the host's known limit. It stays pending, and only a reply shows that it arrived. */
+  isUnconfirmed?: boolean | undefined;
   /** The test that is out was fed once before, and never reached the model. */
   wasLost?: boolean | undefined;
 }
@@ -40,6 +42,7 @@ export type RunTurn =
       notes: string[];
       test?: Handout | undefined;
       needsTool?: boolean;
+      mayNotArrive?: boolean;
     }
   | { kind: 'offer' | 'aborted' | 'cleared'; progress: Progress }
   | { kind: 'stalled'; progress: Progress; results: TestResult[] }
@@ -107,10 +110,17 @@ export class Run {
     if (wasLost) requeueScenario(this.#project);
     if (!(auto || deferred) || progress.mode !== 'running')
       return { kind: 'step', progress, results, notes: [] };
-    if (streak >= this.#channel.continuations || (wasLost && owner.wasLost))
-      return { kind: 'stalled', progress, results };
-    const step = await this.#handOut({ ...idle, streak: streak + 1, wasLost }, results, []);
-    return { ...step, needsTool: streak + 1 >= this.#channel.continuations };
+    if (wasLost && owner.wasLost) return { kind: 'stalled', progress, results };
+    const { continuations } = this.#channel;
+    const isUnconfirmed = streak >= continuations;
+    const step = await this.#handOut({ ...idle, streak: streak + 1, wasLost }, results, [], isUnconfirmed);
+    return { ...step, needsTool: streak + 1 >= continuations, mayNotArrive: isUnconfirmed };
+  }
+
+  /** The host has begun a turn of its own, so a test that it never delivered is not what the agent will answer. */
+  onWake(): void {
+    const owner = this.#owner();
+    if (owner?.conversation === this.#conversation.id && owner.isUnconfirmed) this.#takeBack(owner);
   }
 
   /** Keeps the test that was just handed out for the end of this turn. */
@@ -172,11 +182,13 @@ export class Run {
     owner: Ownership,
     earlier: TestResult[],
     notes: string[],
+    isUnconfirmed: boolean = false,
   ): Promise<RunTurn & { kind: 'step' }> {
     this.#own({ ...owner, awaiting: undefined, deferred: undefined });
     const step = await nextScenario(this.#project, { untilAction: true });
     if (step.test) {
-      this.#own({ ...owner, awaiting: step.test.id, deferred: undefined });
+      this.#own({ ...owner, awaiting: step.test.id, deferred: undefined, isUnconfirmed });
+      if (isUnconfirmed) requeueScenario(this.#project);
       writeFileSync(this.#toolLog(), '', { mode: PRIVATE });
     }
     return { kind: 'step', progress: step, results: [...earlier, ...step.results], notes, test: step.test };

@@ -15,13 +15,15 @@ export const claude: Adapter = {
         return { type: 'start' };
       case 'UserPromptSubmit': {
         const prompt = text(payload.prompt);
-        return prompt.startsWith('<task-notification>') ? undefined : { type: 'prompt', prompt };
+        return prompt.startsWith('<task-notification>') ? { type: 'wake' } : { type: 'prompt', prompt };
       }
       case 'PreToolUse':
         return { type: 'before', tool };
       case 'PostToolUse':
       case 'PostToolUseFailure': {
-        const isImage = tool.name === 'Read' && fields(payload.tool_response).type === 'image';
+        const { type } = fields(payload.tool_response);
+        const isRead = tool.name === 'Read' && payload.hook_event_name === 'PostToolUse';
+        const isImage = isRead && (type ? type === 'image' : /\.png$/i.test(text(tool.input.file_path)));
         return {
           type: 'after',
           tool,

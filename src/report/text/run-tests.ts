@@ -29,7 +29,8 @@ export async function runTurnLines(project: Project, turn: RunTurn): Promise<Lin
   switch (turn.kind) {
     case 'step': {
       const results = [...turn.notes, ...turn.results.flatMap(resultLines)];
-      if (turn.test) return [...results, currentLine(turn.progress)];
+      const caveat = turn.mayNotArrive ? ["If the host ends the turn here, type 'resume' to go on."] : [];
+      if (turn.test) return [...results, currentLine(turn.progress), ...caveat];
       return turn.progress.mode === 'completed'
         ? [...results, ...(await statusLines(project, false))]
         : [...results, ...closing(turn.progress)];
