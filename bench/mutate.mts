@@ -1,11 +1,13 @@
 /**
  * Plants seeded faults in a checkout, one at a time, and compares `spx check --changed` with a full run.
  *
- *   npx tsx bench/mutate.mts CHECKOUT [--caught 100] [--seed 1] [--only GLOB] [--related 0] [--quick]
+ *   npx tsx bench/mutate.mts CHECKOUT [--caught 100] [--seed 1] [--only GLOB] [--related 0] [--quick] [--together 1]
  *
  * The checkout must be recorded and passing. Each edit is taken back, and so is the cache, so that every fault
  * meets the same evidence. `--related N` also times `vitest related` on the first N caught faults.
  * `--quick` makes the full run `vitest run --pool=vmThreads`, which runs the same files many times sooner.
+ * `--together K` shares one full run among K faults: a file that passes with all of them is taken to pass with
+ * each, and the files that fail are then run against each fault alone.
  */
 import { spawnSync } from 'node:child_process';
 import { cpSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
@@ -14,7 +16,7 @@ import { join, relative, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import picomatch from 'picomatch';
 import type { RunResult } from '../src/index';
-import { possibleFaults, seededPicker } from './support/faults.mts';
+import { type Fault, possibleFaults, seededPicker } from './support/faults.mts';
 import { ENV, execute, median, SPX } from './support/measure.mts';
 
 const { values: options, positionals } = parseArgs({
@@ -24,6 +26,7 @@ const { values: options, positionals } = parseArgs({
     seed: { type: 'string', default: '1' },
     only: { type: 'string', default: '**' },
     related: { type: 'string', default: '0' },
+    together: { type: 'string', default: '1' },
     quick: { type: 'boolean', default: false },
   },
 });
@@ -41,9 +44,9 @@ interface Verdict {
 /** A fault can make a loop endless. Such a fault is passed over, since no run gives a verdict on it in time. */
 const HANG_SECONDS = 180;
 
-function spxCheck(...flags: string[]): Verdict | undefined {
+function spxRun(...words: string[]): Verdict | undefined {
   const start = performance.now();
-  const output = execute([process.execPath, SPX, 'check', '--json', '--timeout', '15', ...flags], {
+  const output = execute([process.execPath, SPX, ...words, '--json', '--timeout', '15'], {
     cwd,
     exits: [0, 1],
   });
@@ -95,18 +98,33 @@ const baseline = JSON.parse(
 const recorded = new Set(baseline.tests.map((test) => test.file));
 cpSync(cache, savedCache, { recursive: true });
 
-function fullRun(): Verdict | undefined {
-  const verdict = options.quick ? vitest(['run', '--pool=vmThreads', ...recorded], HANG_SECONDS) : spxCheck();
-  return verdict && { ...verdict, failed: verdict.failed.filter((file) => recorded.has(file)) };
+/** The files that do not pass. All of them, if the run hangs. */
+function failing(files: string[], isQuick: boolean): string[] {
+  if (files.length === 0) return [];
+  const verdict = isQuick
+    ? vitest(['run', '--pool=vmThreads', ...files], HANG_SECONDS)
+    : spxRun('test', ...files);
+  return verdict?.failed.filter((file) => files.includes(file)) ?? files;
 }
 
-/** The quick pool fails some files that are sound, so its word is checked in the project's own pool. */
-function confirmed(files: string[]): string[] {
-  if (files.length === 0) return [];
-  const { tests } = JSON.parse(
-    execute([process.execPath, SPX, 'test', '--json', ...files], { cwd, exits: [0, 1] }),
-  ) as RunResult;
-  return tests.filter((test) => test.outcome !== 'passed').map((test) => test.file);
+interface Trial {
+  file: string;
+  fault: Fault;
+  changed: Verdict;
+}
+
+function withFaults<T>(faults: Omit<Trial, 'changed'>[], work: () => T): T {
+  const originals = faults.map(({ file, fault }) => {
+    const text = readFileSync(join(cwd, file), 'utf8');
+    writeFileSync(join(cwd, file), text.slice(0, fault.start) + fault.replacement + text.slice(fault.end));
+    return { file, text };
+  });
+  try {
+    return work();
+  } finally {
+    for (const { file, text } of originals) writeFileSync(join(cwd, file), text);
+    restoreCache();
+  }
 }
 
 const isWanted = picomatch(options.only);
@@ -119,37 +137,47 @@ const sources = execute(['git', 'ls-files'], { cwd })
 const pick = seededPicker(Number(options.seed));
 const caught: Verdict[] = [];
 const pairs: { spx: Verdict; related: Verdict }[] = [];
-let [planted, missed, hung] = [0, 0, 0];
+let [picks, planted, missed, hung] = [0, 0, 0, 0];
+const hasPicksLeft = (): boolean => picks < Number(options.caught) * 100;
 
-while (caught.length < Number(options.caught) && planted < Number(options.caught) * 20) {
-  const file = pick(sources) ?? '';
-  const original = readFileSync(join(cwd, file), 'utf8');
-  const fault = pick(possibleFaults(file, original));
-  if (!fault) continue;
-  planted++;
-  try {
-    writeFileSync(
-      join(cwd, file),
-      original.slice(0, fault.start) + fault.replacement + original.slice(fault.end),
-    );
-    const changed = spxCheck('--changed');
-    const full = changed && fullRun();
-    if (!changed || !full) hung++;
-    if (!changed || !full) continue;
-    const misses = confirmed(full.failed.filter((test) => changed.reused.includes(test)));
+/** Faults in different files, each with what `check --changed` made of it alone. */
+function nextTrials(): Trial[] {
+  const trials: Trial[] = [];
+  for (; trials.length < Number(options.together) && hasPicksLeft(); picks++) {
+    const file = pick(sources) ?? '';
+    const fault = pick(possibleFaults(file, readFileSync(join(cwd, file), 'utf8')));
+    if (!fault || trials.some((trial) => trial.file === file)) continue;
+    planted++;
+    withFaults([{ file, fault }], () => {
+      const changed = spxRun('check', '--changed');
+      if (changed) trials.push({ file, fault, changed });
+      else hung++;
+      const related =
+        changed?.failed.length && pairs.length < Number(options.related) && vitest(['related', file], 900);
+      if (changed && related) pairs.push({ spx: changed, related });
+    });
+  }
+  return trials;
+}
+
+while (caught.length < Number(options.caught) && hasPicksLeft()) {
+  const trials = nextTrials();
+  const known = new Set(trials.flatMap((trial) => trial.changed.failed));
+  const suspects = withFaults(trials, () => {
+    const unexpected = failing([...recorded], options.quick).filter((file) => !known.has(file));
+    // The quick pool fails some files that are sound, so its word is always checked in the project's own.
+    return [...known, ...failing(unexpected, false)];
+  });
+  for (const trial of trials) {
+    const { file, fault, changed } = trial;
+    const reused = suspects.filter((suspect) => changed.reused.includes(suspect));
+    const misses = withFaults([trial], () => failing(options.quick ? failing(reused, true) : reused, false));
     missed += misses.length;
-    const isCaught = misses.length > 0 || changed.failed.length > 0;
-    if (isCaught) caught.push(changed);
-    const related =
-      isCaught && pairs.length < Number(options.related) ? vitest(['related', file], 900) : undefined;
-    if (related) pairs.push({ spx: changed, related });
-    const timing = `${changed.ran} run in ${changed.seconds.toFixed(1)} s${related ? `, related ${related.ran} in ${related.seconds.toFixed(1)} s` : ''}`;
+    if (misses.length + changed.failed.length > 0) caught.push(changed);
+    const outcome = `${changed.ran} run, ${changed.failed.length} failed, ${changed.seconds.toFixed(1)} s`;
     console.log(
-      `${caught.length} ${fault.kind} in ${file}: ${changed.failed.length} fail, ${timing}${misses.map((test) => ` MISSED ${test}`).join('')}`,
+      `${caught.length} ${fault.kind} in ${file}: ${outcome}${misses.map((test) => ` MISSED ${test}`).join('')}`,
     );
-  } finally {
-    writeFileSync(join(cwd, file), original);
-    restoreCache();
   }
 }
 
