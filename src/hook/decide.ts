@@ -54,9 +54,9 @@ export async function decide(site: Site, adapter: Adapter, event: HookEvent): Pr
     if (!site.watch) await look(site, { conversation }, false);
     if (site.watch) (await import('../guard/view')).noteViewed(site.root, event.viewed);
   }
-  const review = call && (await afterCall(site, { ...call, durationMs: event.durationMs }));
-  if (!review || review.putBack.length + review.passed.length === 0) return undefined;
-  return (await import('./messages')).afterReview(review);
+  const outcome = call && (await afterCall(site, { ...call, durationMs: event.durationMs }));
+  if (!outcome || outcome.putBack.length + outcome.passed.length === 0) return undefined;
+  return (await import('./messages')).afterReview(outcome);
 }
 
 function callId({ conversation }: HookEvent, { id }: ToolUse): string {

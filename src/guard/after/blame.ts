@@ -60,8 +60,9 @@ export function wasAgentAt({ closing, ended }: Scene, time: number): boolean {
 
 /** The conversation that was at work on a file at that time. An edit of it outweighs another's command. */
 export function authorOf(spans: readonly Span[], root: string, file: string, at: number): string | undefined {
+  // File times have fractions of a millisecond, and the times of calls do not.
   const around = spans.filter(
-    (span) => at >= span.start - CLOCK_LAG_MS && at < span.end && canWrite(span, root, file),
+    (span) => at >= span.start - CLOCK_LAG_MS && Math.floor(at) <= span.end && canWrite(span, root, file),
   );
   return (around.find(({ files }) => files) ?? around[0])?.conversation;
 }

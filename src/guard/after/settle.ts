@@ -88,7 +88,7 @@ export function settle(
         const start = Date.now();
         acceptPass(root, file, feature, proof);
         const files = [join(root, receiptFile(file, feature.id))];
-        logSpan(site, { conversation: first.conversation, start, files }, Date.now() + 1);
+        logSpan(site, { conversation: first.conversation, start, files }, Date.now());
         passed.push(feature.id);
       }
     }
