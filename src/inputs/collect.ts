@@ -49,8 +49,7 @@ export class Collector {
   forBatch(
     batch: Batch,
     recording: Recording,
-    grain: FunctionGrain | undefined,
-  ): (file: string) => Collected {
+  ): (file: string, grain: FunctionGrain | undefined) => Collected {
     const { root } = this.#snapshot.listing;
     const shared = this.#fresh();
     const sieve = { root, isShared: true, loaded: loadedIn(recording.all), makers: [] };
@@ -59,7 +58,7 @@ export class Collector {
     this.#addEvents(shared, recording.shared, recording.all, sharedTouches);
     this.add(shared, ambientInputs(batch, relativePath(root, batch.cwd)));
 
-    return (file) => {
+    return (file, grain) => {
       const collected = { ...shared, inputs: new Set(shared.inputs) };
       const path = this.#snapshot.listing.absolute(file);
       const forms = new Set([path, unlessMissing(() => realpathSync.native(path)) ?? path]);

@@ -1,9 +1,6 @@
 /** Runs test files under the recorders, and keeps each result with what it was made from. */
-import { readFileSync, statSync, writeFileSync } from 'node:fs';
-import { unlessMissing } from '../project/files';
+import { statSync, writeFileSync } from 'node:fs';
 import { globMatcher } from '../project/glob';
-import { blobId } from '../project/hash';
-import { Listing } from '../project/listing';
 import { writableLocalPath } from '../project/local-state';
 import { lastName } from '../project/paths';
 import type { Project } from '../project/project';
@@ -11,15 +8,11 @@ import { detectRunners, unclaimedError } from '../runners/detect';
 import type { RunOptions, TestResult } from '../runners/result';
 import type { Batch } from '../runners/runner';
 import { prepareBatch, runBatches } from '../runners/session';
-import { incomplete } from '../runners/verdict';
-import { type Entry, groupInputs, updateEntries } from './cache';
-import { type Collected, Collector, doubtOf } from './collect';
+import { type Entry, updateEntries } from './cache';
 import { declaredInputs } from './declared';
 import { type Judge, setupDigest } from './evidence';
-import type { Input } from './input';
 import type { Grain } from './recorder/events';
-import { readRecording } from './recording';
-import { Snapshot } from './snapshot';
+import { prepareDeclared, settle, type Settled } from './settle';
 
 export interface ObserveOptions extends RunOptions {
   functions: boolean;
@@ -41,63 +34,22 @@ export async function runAndObserve(
   const ready = await Promise.all(batches.map((batch) => prepareBatch(root, batch)));
 
   const declaredFor = await declaredInputs(project.config);
-  const declared = files
-    .flatMap((file) => declaredFor(file).wanted)
-    .map(([kind, subject]): Input => [kind, subject, '']);
-  const startedAt = nextClockTick(root);
-  await judge.snapshot.prepare(declared);
+  const start = {
+    judge,
+    at: nextClockTick(root),
+    setup: setupDigest(project),
+    functions: options.functions,
+    declaredFor,
+  };
+  await prepareDeclared(judge.snapshot, files, declaredFor);
   const withdrawn = withdraw(root, judge, files);
 
-  const results: TestResult[] = [];
-  const entries: Entry[] = [];
-  const setup = setupDigest(project);
-  const onSettled = async (settled: TestResult[], batch: Batch, folder: string): Promise<void> => {
-    const snapshot = new Snapshot(new Listing(root));
-    await snapshot.prepare(declared);
-    const collector = new Collector(snapshot, startedAt);
-    const grain = options.functions
-      ? new (await import('./functions/grain')).FunctionGrain(snapshot, folder)
-      : undefined;
-    const collect = collector.forBatch(batch, readRecording(folder), grain);
-    const collected = settled.map(({ file }): Collected => {
-      const own = collect(file);
-      const { wanted, isComplete } = declaredFor(file);
-      collector.add(own, wanted);
-      // A declared file that was deleted during the run has no change time left to show it.
-      const isSameList = ([kind, subject]: (typeof wanted)[number]): boolean =>
-        snapshot.sources(kind, subject).length === judge.snapshot.sources(kind, subject).length;
-      if (!wanted.every(isSameList)) own.unsteady ??= 'a declared input';
-      return isComplete ? { ...own, blindSpot: undefined } : own;
-    });
-    const groups = groupInputs(collected.map((each) => each.inputs));
-    settled.forEach((reported, position) => {
-      const { file } = reported;
-      const blob = judge.blobOf(file) ?? '';
-      const content = unlessMissing(() => readFileSync(snapshot.listing.absolute(file)));
-      if (!content || blobId(content) !== blob || collector.hasChangedSinceStart(file)) {
-        results.push(
-          reported.outcome === 'failed' ? reported : incomplete(file, 'it changed during the run'),
-        );
-        return;
-      }
-      const { outcome, cases, skipped } = reported;
-      const doubt = doubtOf(file, collected[position] as Collected);
-      const entry: Entry = {
-        file,
-        blob,
-        setup,
-        outcome,
-        cases,
-        skipped,
-        at: Date.now(),
-        groups: groups[position] ?? [],
-      };
-      results.push(reported);
-      entries.push(
-        keepFinest({ ...entry, ...(doubt && { doubt }), ...(grain && { fine: true }) }, withdrawn.get(file)),
-      );
-    });
-    snapshot.listing.cache.save();
+  const settled: Settled[] = [];
+  // A command may start once per file and leaves no recording, so its verdicts are settled together.
+  const ofCommands: TestResult[] = [];
+  const onSettled = async (verdicts: TestResult[], batch: Batch, folder: string): Promise<void> => {
+    if (batch.runner === 'command') ofCommands.push(...verdicts);
+    else settled.push(...(await settle(start, batch, verdicts, folder)));
   };
 
   const alwaysRuns = await globMatcher(project.config.tests?.always_run);
@@ -106,8 +58,18 @@ export async function runAndObserve(
   const keepOrder =
     (options.bail ?? false) || files.some((file) => judge.holding(file).length === 0 && judge.lastRun(file));
   await runBatches(project, ready, { ...options, grainOf, keepOrder, onSettled });
+  if (ofCommands.length > 0) {
+    const batch: Batch = {
+      runner: 'command',
+      cwd: root,
+      files: ofCommands.map(({ file }) => file),
+      rule: undefined,
+    };
+    settled.push(...(await settle(start, batch, ofCommands)));
+  }
+  const entries = settled.flatMap(({ entry }) => (entry ? keepFinest(entry, withdrawn.get(entry.file)) : []));
   updateEntries(root, (earlier) => [...entries, ...earlier]);
-  return results;
+  return settled.map(({ result }) => result);
 }
 
 /**

@@ -19,13 +19,14 @@ export interface Recording {
   all: Scope[];
 }
 
-export function readRecording(folder: string): Recording {
+export function readRecording(folder: string | undefined): Recording {
   const scopes = new Map<string, Scope>();
   const scopeCalled = (id: string): Scope =>
     remember(scopes, id, () => ({ events: [], uses: new Set(), tests: [] }));
-  for (const name of readdirSync(folder).filter((file) => file.endsWith(LOG_SUFFIX))) {
+  const files = folder === undefined ? [] : readdirSync(folder).map((name) => join(folder, name));
+  for (const log of files.filter((file) => file.endsWith(LOG_SUFFIX))) {
     let scope: Scope | undefined;
-    for (const event of parseLog(readFileSync(join(folder, name), 'utf8'))) {
+    for (const event of parseLog(readFileSync(log, 'utf8'))) {
       if (event[0] === 'scope') scope = scopeCalled(event[1]);
       else scope?.events.push(event);
     }

@@ -1,6 +1,7 @@
+import { readFileSync } from 'node:fs';
 import { removeClaim, writeClaim } from '../project/claims';
 import { SpxError } from '../project/errors';
-import { readText } from '../project/files';
+import { unlessMissing } from '../project/files';
 import { blobId } from '../project/hash';
 import { withLock } from '../project/lock';
 import type { Project } from '../project/project';
@@ -13,6 +14,8 @@ import { describeNodes, type RunResult } from './result';
 import { runFiles } from './run';
 import { recordedFiles } from './states';
 import type { TestOptions } from './test';
+
+const WRITE_TRIES = 50;
 
 export interface RecordOptions extends TestOptions, RecordPolicy {}
 
@@ -34,14 +37,25 @@ export async function record(project: Project, options: RecordOptions = {}): Pro
   const { results, judge } = await runFiles(project, tested, { files, mayReuse, functions: true }, options);
 
   const tests = [...results.values()].filter((result) => own.has(result.file) || !result.reused);
-  // Read again: another command may have recorded meanwhile, and a result says nothing of an edited file.
-  const tree = tests.some((result) => !result.reused) ? await load() : tested;
   const blobsTested = testFiles(tested);
-  for (const [file, blob] of testFiles(tree)) if (blobsTested.get(file) !== blob) results.delete(file);
-
-  const selected = selection(tree, options);
-  const plan = planRecords(tree.tops, { ...options, selected, results, now: timestamp() });
-  write(project.root, plan);
+  const planFor = (current: Tree): RecordPlan => {
+    // A result says nothing of a file that was edited since.
+    for (const [file, blob] of testFiles(current)) if (blobsTested.get(file) !== blob) results.delete(file);
+    return planRecords(current.tops, {
+      ...options,
+      selected: selection(current, options),
+      results,
+      now: timestamp(),
+    });
+  };
+  let tree = tests.some((result) => !result.reused) ? await load() : tested;
+  let plan = planFor(tree);
+  for (let tries = 1; !write(project.root, plan); tries++) {
+    if (tries === WRITE_TRIES)
+      throw new SpxError('SPX_RACE', 'the records keep changing, so nothing was written');
+    tree = await load();
+    plan = planFor(tree);
+  }
   for (const { before, after } of plan.writes) Object.assign(before, after, { children: before.children });
 
   const refused = files.length > 0 ? plan.refused : plan.refused.map(withoutUnrunFiles);
@@ -75,21 +89,19 @@ function withoutUnrunFiles(refusal: Refusal): Refusal {
   return { path: refusal.path, reasons, needs: 'descendants' };
 }
 
-function write(root: string, { writes }: RecordPlan): void {
-  if (writes.length === 0) return;
-  withLock(root, RECORDS_LOCK, () => {
-    for (const { before, after } of writes) {
-      const text = readText(`${root}/${recordPath(before)}`, recordPath(before));
-      if ([before.recordBlob, after.recordBlob].includes(text === undefined ? undefined : blobId(text)))
-        continue;
-      throw new SpxError('SPX_RACE', 'changed while spx was recording, so nothing was written', {
-        file: recordPath(before),
-        hint: 'Run the command again with --changed.',
-      });
-    }
+/** Writes nothing, and says so, if another command has changed one of these records since they were read. */
+function write(root: string, { writes }: RecordPlan): boolean {
+  const isAsRead = (node: TreeNode): boolean => {
+    const content = unlessMissing(() => readFileSync(`${root}/${recordPath(node)}`));
+    return (content && blobId(content)) === node.recordBlob;
+  };
+  const writeAll = (): boolean => {
+    if (!writes.every(({ before }) => isAsRead(before))) return false;
     for (const { after, text } of writes) {
       if (text === undefined) removeClaim(root, recordPath(after));
       else writeClaim(root, recordPath(after), text);
     }
-  });
+    return true;
+  };
+  return writes.length === 0 || withLock(root, RECORDS_LOCK, writeAll);
 }

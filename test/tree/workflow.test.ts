@@ -228,3 +228,13 @@ test('a record with only the documented fields and short ids is valid', async ()
     [PARSE]: 'passing',
   });
 });
+
+test('parallel records of one tree all succeed, and leave it recorded', async () => {
+  const repo = repoWith('node', FILES);
+  await repo.spx('test');
+  const runs = await Promise.all(
+    Array.from({ length: 6 }, () => repo.spx('record', '--changed', '--refresh')),
+  );
+  expect(runs.map((run) => run.code)).toEqual([0, 0, 0, 0, 0, 0]);
+  expect(byPath(await repo.spx('status', '--json'))[CAPABILITY]).toBe('recorded');
+});
