@@ -241,11 +241,7 @@ test('node:test: a case that skips itself and then fails has failed, and a mocke
     'spx/1-a.story/tests/a.test.js': `${nodeTest(1)}test('b', (t) => { t.skip(); assert.fail(); });`,
     'spx/1-a.story/tests/b.test.js': `${nodeTest(1)}import fs from 'node:fs';\nfs.writeFileSync = fs.openSync = () => {};`,
   });
-  const [skipped, mocked] = Object.values(byFile(await repo.spx('record', '--json')));
-  expect([skipped === 'passed', mocked]).toEqual([
-    (await repo.sh('node --test spx/*/tests/a.test.js')).code === 0,
-    'passed',
-  ]);
+  expect(Object.values(byFile(await repo.spx('record', '--json')))).toEqual(['failed', 'passed']);
 });
 
 test("pytest: a shared fixture's failed teardown fails its users, and neither mocks nor spawned processes are disturbed", async () => {

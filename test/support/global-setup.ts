@@ -5,10 +5,10 @@ import {
   mkdtempSync,
   readdirSync,
   realpathSync,
-  rmSync,
   symlinkSync,
   writeFileSync,
 } from 'node:fs';
+import { rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { delimiter, join, resolve } from 'node:path';
 
@@ -37,7 +37,7 @@ export default function setup(project) {
   }
   for (const [name, path] of programs) symlinkSync(path, join(bin, name));
   project.provide('scratch', scratch);
-  return () => rmSync(scratch, { recursive: true, force: true });
+  return () => rm(scratch, { recursive: true, force: true });
 }
 
 function pythonWithPytest() {

@@ -122,6 +122,8 @@ function keepOrder(vitest: Vitest, rank: Map<string, number>): void {
 /** vitest only logs a global teardown that throws. */
 async function close(vitest: Vitest): Promise<void> {
   vitest.logger.error = (...parts: unknown[]): void => {
+    // It also logs a worker that is slow to end, which says nothing of the tests.
+    if (parts[0] !== 'error during close') return;
     report(folder, { type: 'fault', failure: { name: 'Teardown', message: parts.map(String).join(' ') } });
   };
   await vitest.close();
