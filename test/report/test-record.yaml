@@ -1,0 +1,13 @@
+tests:
+  - file: formats.test.ts
+    passed_at: 2027-01-02T15:48:56Z
+    blob: "4aace514363bb9cac20ec54e3ecb504175c9daa4"
+    cases: 16
+  - file: merge.test.ts
+    passed_at: 2027-01-02T15:48:56Z
+    blob: "144b97b27975b1269cd3b62cb38f63dcd29a0373"
+    cases: 19
+  - file: page.test.ts
+    passed_at: 2027-01-02T15:48:56Z
+    blob: "de8c3b0dadb0f75c1168aa50c4b8dd110f8a1cb3"
+    cases: 7
