@@ -1,6 +1,7 @@
 /** Runs exact files through the project's own vitest. Its command line could only match them loosely. */
 import { realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { availableParallelism } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import type { TestProject, TestSpecification, Vitest } from 'vitest/node';
 import { PRELOAD } from '../../inputs/recorder/handover';
@@ -71,6 +72,8 @@ async function run(vitest: Vitest, all: TestSpecification[]): Promise<void> {
 
   for (const project of new Set([vitest.getRootProject(), ...vitest.projects])) makeStrict(project);
   for (const spec of specs) noteUnobservablePool(spec);
+  // vitest keeps a core free for its own reporting, which here prints nothing.
+  vitest.config.maxWorkers ||= availableParallelism();
   if (job.keepOrder) keepOrder(vitest, rank);
   // `start` does all that the command does, once it is given these files in place of its own search.
   const search = (vitest as unknown as { specifications: object }).specifications;
