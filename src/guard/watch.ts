@@ -8,6 +8,7 @@ import { LIST_NAMES } from '../features/locate';
 import { errorCode } from '../project/errors';
 import { guardFolder } from '../project/guard-folder';
 import { CONFIG_FILE, findRoot, SPEC_FOLDER } from '../project/root';
+import { stampOf } from '../project/stamp';
 import { STATE_FILE } from '../scenarios/state/path';
 import { HOOK_FILES, type Scope } from './protected';
 
@@ -56,14 +57,9 @@ export function namesSpx(root: string, file: string, sign: RegExp = /\bspx\S* ho
   );
 }
 
-/** Changes with each write, since no program can set the change time. Empty for a path that is not there. */
+/** The stamp of a path that is relative to the root, or absolute. */
 export function signatureOf(root: string, path: string): string {
-  try {
-    const stats = statSync(path.startsWith('/') ? path : `${root}/${path}`, { throwIfNoEntry: false });
-    return stats ? `${stats.ino} ${stats.size} ${stats.ctimeMs}` : '';
-  } catch (error) {
-    return errorCode(error) === 'ENOTDIR' ? '' : 'unreadable';
-  }
+  return stampOf(path.startsWith('/') ? path : `${root}/${path}`);
 }
 
 /** `wide` includes the records and receipts of a large project. */

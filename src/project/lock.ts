@@ -43,7 +43,7 @@ export function withLock<T>(root: string, name: string, work: () => T): T {
 }
 
 function acquire(lock: string): string {
-  const holder = `${uniqueName()}-${pidNamespace()}`;
+  const holder = holderName();
   const bid = `${lock}.${holder}`;
   const deadline = Date.now() + GIVE_UP_AFTER_MS;
   mkdirSync(bid, { recursive: true });
@@ -76,10 +76,20 @@ function release(lock: string, holder: string | undefined): void {
 }
 
 function isAbandoned(lock: string, holder: string): boolean {
-  const [pid, , namespace] = holder.split('-');
-  if (namespace === pidNamespace() && !isRunning(Number(pid))) return true;
+  if (isAlive(holder) === false) return true;
   const stats = statSync(join(lock, holder), { throwIfNoEntry: false });
   return !stats || Date.now() - stats.mtimeMs > ABANDONED_AFTER_MS;
+}
+
+/** A new name for this process, by which others can ask whether it is alive. */
+export function holderName(): string {
+  return `${uniqueName()}-${pidNamespace()}`;
+}
+
+/** `undefined` for a holder that cannot be looked up from here. */
+export function isAlive(holder: string): boolean | undefined {
+  const [pid, , namespace] = holder.split('-');
+  return namespace === pidNamespace() ? isRunning(Number(pid)) : undefined;
 }
 
 /** Sandboxed agents have their own process ids, which mean nothing outside. */

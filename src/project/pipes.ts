@@ -4,7 +4,8 @@
  */
 import { closeSync, constants, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
+import { SpxError } from './errors';
 
 function inTemporaryFolder<T>(work: (folder: string) => T): T {
   const folder = mkdtempSync(join(process.getBuiltinModule('node:os').tmpdir(), 'spx-'));
@@ -35,27 +36,55 @@ export interface Pipe {
   ownEnd: Socket;
 }
 
-export function openPipes(): Record<'stdin' | 'stdout' | 'stderr', Pipe> {
-  return inTemporaryFolder((folder) => {
-    const { execFileSync } = process.getBuiltinModule('node:child_process');
-    const { Socket } = process.getBuiltinModule('node:net');
-    execFileSync('mkfifo', ['0', '1', '2'], {
-      cwd: folder,
-      env: { PATH: `${process.env.PATH}:/usr/bin:/bin` },
-      stdio: 'ignore',
-    });
-    const open = (name: string): Pipe => {
-      const reader = openSync(join(folder, name), constants.O_RDONLY | constants.O_NONBLOCK);
-      const writer = openSync(join(folder, name), constants.O_WRONLY);
-      const childReads = name === '0';
-      const ownEnd = new Socket({
-        fd: childReads ? writer : reader,
-        readable: !childReads,
-        writable: childReads,
+export function openPipe(childWill: 'read' | 'write'): Pipe {
+  if (spare.length === 0) makeFifos();
+  const { reader, writer } = spare.pop() as Fifo;
+  const { Socket } = process.getBuiltinModule('node:net');
+  const childReads = childWill === 'read';
+  const ownEnd = new Socket({
+    fd: childReads ? writer : reader,
+    readable: !childReads,
+    writable: childReads,
+  });
+  // A child that does not read its input closes the pipe, which is no fault.
+  return { childEnd: childReads ? reader : writer, ownEnd: ownEnd.on('error', () => {}) };
+}
+
+interface Fifo {
+  reader: number;
+  writer: number;
+}
+
+/** Open and nameless, so a kill leaves nothing behind. Each is used once, as a daemon may keep the child's end. */
+const spare: Fifo[] = [];
+const LARGEST_BATCH = 64;
+let batchSize = 4;
+
+/** Node cannot make one, and starting `mkfifo` costs as much as a short command. So each start makes more. */
+function makeFifos(): void {
+  const names = Array.from({ length: batchSize }, (_, i) => String(i));
+  batchSize = Math.min(2 * batchSize, LARGEST_BATCH);
+  inTemporaryFolder((folder) => {
+    const { status, error, stderr } = process
+      .getBuiltinModule('node:child_process')
+      .spawnSync('mkfifo', names, {
+        cwd: folder,
+        env: { PATH: `${process.env.PATH}:/usr/bin:/bin` },
+        stdio: ['ignore', 'ignore', 'pipe'],
+        encoding: 'utf8',
       });
-      // A child that does not read its input closes the pipe, which is no fault.
-      return { childEnd: childReads ? reader : writer, ownEnd: ownEnd.on('error', () => {}) };
-    };
-    return { stdin: open('0'), stdout: open('1'), stderr: open('2') };
+    if (status !== 0) {
+      throw new SpxError(
+        'SPX_SYSTEM',
+        `cannot make pipes in ${dirname(folder)}: ${error?.message ?? stderr.split('\n')[0]}`,
+        {
+          hint: 'Free some space there, or set TMPDIR to another folder.',
+        },
+      );
+    }
+    for (const name of names) {
+      const reader = openSync(join(folder, name), constants.O_RDONLY | constants.O_NONBLOCK);
+      spare.push({ reader, writer: openSync(join(folder, name), constants.O_WRONLY) });
+    }
   });
 }

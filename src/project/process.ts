@@ -3,7 +3,7 @@ import { closeSync } from 'node:fs';
 import type { Readable, Writable } from 'node:stream';
 import { errorCode, SpxError } from './errors';
 import { LIMITS } from './limits';
-import { openPipes, withInput } from './pipes';
+import { openPipe, withInput } from './pipes';
 
 /** How long a process group has to end by itself before it is killed. */
 const GRACE_MS = 2000;
@@ -34,7 +34,8 @@ export interface ProcessResult {
 
 export interface RunningProcess {
   pid: number | undefined;
-  stdin: Writable;
+  /** Only for an interactive process. */
+  stdin: Writable | undefined;
   stdout: Readable;
   /** Settles once the process has ended, and with it everything that it started. */
   result: Promise<ProcessResult>;
@@ -69,16 +70,23 @@ export function startProcess([program, ...args]: Command, options: ProcessOption
   if (signal?.aborted) throw interruptedError();
   // Loaded here because most commands start no process.
   const { spawn } = process.getBuiltinModule('node:child_process');
-  const pipes = openPipes();
-  const [stdin, stdout, stderr] = [pipes.stdin.ownEnd, pipes.stdout.ownEnd, pipes.stderr.ownEnd];
-  const child = withInput(input, (given) => {
-    const stdio = [interactive ? pipes.stdin.childEnd : given, pipes.stdout.childEnd, pipes.stderr.childEnd];
+  const [child, pipes] = withInput(input, (given) => {
+    const opened = [
+      interactive ? openPipe('read') : undefined,
+      openPipe('write'),
+      openPipe('write'),
+    ] as const;
     try {
-      return spawn(program, args, { cwd, env, stdio, detached: true });
+      const stdio = opened.map((pipe) => pipe?.childEnd ?? given);
+      return [spawn(program, args, { cwd, env, stdio, detached: true }), opened] as const;
+    } catch (error) {
+      for (const pipe of opened) pipe?.ownEnd.destroy();
+      throw error;
     } finally {
-      for (const pipe of Object.values(pipes)) closeSync(pipe.childEnd);
+      for (const pipe of opened) if (pipe) closeSync(pipe.childEnd);
     }
   });
+  const [stdin, stdout, stderr] = [pipes[0]?.ownEnd, pipes[1].ownEnd, pipes[2].ownEnd];
   const captured = [capture(interactive ? undefined : stdout), capture(stderr)] as const;
 
   const timers: NodeJS.Timeout[] = [];
@@ -122,7 +130,7 @@ export function startProcess([program, ...args]: Command, options: ProcessOption
         truncated: out.truncated || err.truncated,
       };
     } finally {
-      for (const stream of [stdin, stdout, stderr]) stream.destroy();
+      for (const stream of [stdin, stdout, stderr]) stream?.destroy();
       timers.forEach(clearTimeout);
       signal?.removeEventListener('abort', stop);
       untrack();

@@ -4,7 +4,7 @@ import type { Project } from '../project/project';
 import { judge, type Verdict } from './judge/judge';
 import { createPerformer, type Performer, type PerformOptions } from './perform/performer';
 import { resultsOf, type TestResult } from './progress';
-import { stampOf } from './stamp';
+import { stampOf } from '../project/stamp';
 import { asDriver } from './state/driver';
 import { isFinished, type Conversation, isInProgress, type RunState, type TestEntry } from './state/model';
 import { requireState } from './state/read';
@@ -100,7 +100,7 @@ function suiteWatcher(root: string, { file, digest }: Suite): () => Promise<bool
   let checked: string | undefined;
   return async () => {
     const stamp = stampOf(resolve(root, file));
-    if (stamp !== undefined && stamp === checked) return true;
+    if (stamp === checked) return true;
     checked = stamp;
     // A suite that no longer loads has changed too, and the last result must be recorded all the same.
     return (await loadSuite(root, file).catch(() => undefined))?.digest === digest;

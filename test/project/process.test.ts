@@ -15,3 +15,10 @@ test('a program that is missing is an error that names it', async () => {
     'cannot start no-such-program: it was not found',
   );
 });
+
+test('no pipe is used twice, so what a daemon prints later reaches no other command', async () => {
+  const daemon = `require('child_process').spawn('sh', ['-c', 'for i in $(seq 30); do echo late; sleep 0.01; done'], { detached: true, stdio: 'inherit' }).unref()`;
+  await runProcess([process.execPath, '-e', daemon], { cwd: '.' });
+  for (let i = 0; i < 70; i++)
+    expect((await runProcess(shellCommand(`echo ${i}`), { cwd: '.' })).stdout).toBe(`${i}\n`);
+});

@@ -2,6 +2,7 @@ import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { resetScenarios, runAllScenarios, scenarioStatus, scenarioVariables } from '../../src/scenarios';
+import { newJournal } from '../../src/scenarios/state/journal';
 import { SPX } from '../support/repo';
 import { suiteRepo } from './support';
 
@@ -54,4 +55,37 @@ test('pausing a large run loses nothing, and leaves a whole state file', async (
   await repo.start(process.execPath, [SPX, 'scenario', 'run-all'], { env: { NODE: process.execPath, SPX } })
     .done;
   expect(repo.state()).toMatchObject({ mode: 'paused', current_index: 36, summary: { passed: 36 } });
+});
+
+test('a result that anyone else writes into the journal counts for nothing', async () => {
+  const repo = largeRepo(KILL_ONCE);
+  await repo.scenario('run-all');
+  const journal = repo.exists(JOURNAL) ? repo.read(JOURNAL) : '';
+  const step = JSON.stringify({ from: 35, entries: [{ id: 't36', status: 'passed' }], variables: [] });
+  for (const line of [step, `${journal.split('\t')[0]}\t${step}`]) {
+    repo.write({ [JOURNAL]: `${journal}${line}\n` });
+    expect((await scenarioStatus(repo.project)).summary.passed).toBe(35);
+  }
+});
+
+test('steps count only as they were signed, in their order, and for their own state file', async () => {
+  const repo = largeRepo('');
+  await repo.scenario('init');
+  const journal = newJournal(repo.dir);
+  repo.write({ '.claude/test-state.json': { ...repo.state(), journal_key: journal.key } });
+  for (const [from, status] of (['passed', 'failed', 'passed'] as const).entries())
+    journal.append({ from, entries: [{ id: `t${from + 1}`, status }], variables: [] });
+  const text = repo.read(JOURNAL);
+  const passedWith = async (edited) => {
+    repo.write({ [JOURNAL]: edited });
+    return (await scenarioStatus(repo.project)).summary.passed;
+  };
+  expect(await passedWith(text.replace('"failed"', '"passed"'))).toBe(1);
+  expect(await passedWith(text.replace(/.*"failed".*\n/, ''))).toBe(1);
+  expect(await passedWith(text.slice(0, -5))).toBe(1);
+  expect(await passedWith(text)).toBe(2);
+  for (const key of [newJournal(repo.dir).key, 'damaged', undefined]) {
+    repo.write({ '.claude/test-state.json': { ...repo.state(), journal_key: key } });
+    expect(await passedWith(text)).toBe(0);
+  }
 });

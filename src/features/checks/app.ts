@@ -5,7 +5,7 @@ import { SpxError } from '../../project/errors';
 import { interruptedError, type ProcessResult, shellCommand, startProcess } from '../../project/process';
 import type { Project } from '../../project/project';
 import { CONFIG_FILE } from '../../project/root';
-import { takeLease } from '../../scenarios/lease';
+import { takeLease } from '../../project/lease';
 import { type CheckResult, failure } from './result';
 
 type AppConfig = NonNullable<NonNullable<Project['config']['features']>['app']>;

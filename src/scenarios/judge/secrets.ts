@@ -1,4 +1,3 @@
-import { remember } from '../../project/collections';
 import type { Variables } from './variables';
 
 const MASK = '***';
@@ -11,20 +10,24 @@ const SECRET_VALUE =
 /** Masking a shorter value wherever it occurs would garble the text, and give the value away. */
 const SHORTEST_MASKED = 4;
 
-/** Each test of a run asks about every variable. */
-const secretNames = new Map<string, boolean>();
-
 export function isSecret(name: string, value: string): boolean {
-  const isSecretName = (): boolean =>
-    SECRET_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase());
-  return remember(secretNames, name, isSecretName) || SECRET_VALUE.test(value);
+  return (
+    SECRET_NAME.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, '_').toLowerCase()) || SECRET_VALUE.test(value)
+  );
 }
 
+/** Each test of a run asks about every variable, so the answer for each name's last value is kept. */
+const judged = new Map<string, { value: string; isSecret: boolean }>();
+
 function secretsIn(variables: Variables): string[] {
-  const valueOf = (name: string): string => variables[name] as string;
-  return Object.keys(variables)
-    .filter((name) => isSecret(name, valueOf(name)))
-    .map((name) => valueOf(name).trim());
+  const secrets: string[] = [];
+  for (const name of Object.keys(variables)) {
+    const value = variables[name] as string;
+    let known = judged.get(name);
+    if (known?.value !== value) judged.set(name, (known = { value, isSecret: isSecret(name, value) }));
+    if (known.isSecret) secrets.push(value.trim());
+  }
+  return secrets;
 }
 
 export type Mask = (text: string) => string;

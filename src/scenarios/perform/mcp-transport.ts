@@ -53,11 +53,11 @@ export class GroupTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.server.stdin.write(serializeMessage(message));
+    this.server.stdin?.write(serializeMessage(message));
   }
 
   async close(): Promise<void> {
-    this.server.stdin.end();
+    this.server.stdin?.end();
     const timer = setTimeout(() => this.server.stop(), GRACE_MS);
     await this.ended;
     clearTimeout(timer);

@@ -1,6 +1,6 @@
 /** While a process performs tests it is the run's driver, and nobody else may step. */
 import { SpxError } from '../../project/errors';
-import { leaseHolder, takeLease } from '../lease';
+import { leaseHolder, takeLease } from '../../project/lease';
 import { SCENARIOS_LOCK } from './path';
 
 function busy(pid: number): SpxError {

@@ -1,19 +1,21 @@
 /**
  * Rewriting a large state file for each quick test would make a run's time grow with the square of its length.
  * Between two rewrites each step is appended here instead, and whoever reads the state applies the steps.
- * The first line is the stamp of the state file that they follow, so any other write makes them void.
+ *
+ * The guard watches the state file and not this one, so each step is signed. The public key is in the state
+ * file and the private one only in the driver's memory: a step that anyone else wrote or altered is void, and
+ * so is every step once the state file has been written again.
  */
-import { appendFileSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
-import { readText, writeAtomic } from '../../project/files';
-import { localPath } from '../../project/local-state';
-import { tryJson } from '../judge/json';
-import { stampOf } from '../stamp';
+import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { readText } from '../../project/files';
+import { localPath, writableLocalPath } from '../../project/local-state';
+import type { Suite } from '../suite/model';
 import type { Conversation, RunState, TestEntry } from './model';
-import { PRIVATE, STATE_FILE } from './path';
+import { PRIVATE } from './path';
+import { testsById } from './transitions';
 
-/** A state file of fewer characters is rewritten at every step, and has no journal. */
-export const LARGE_STATE = 128 * 1024;
+const JOURNAL = 'scenarios/journal';
 
 export interface Step {
   /** The index of the first of `entries`. */
@@ -24,23 +26,22 @@ export interface Step {
   conversation?: Conversation | undefined;
 }
 
-function journalPath(root: string): string {
-  return localPath(root, 'scenarios', 'journal');
+export interface Journal {
+  /** For the `journal_key` of the state file that the steps follow. */
+  key: string;
+  /** Call it under the lock. */
+  append(step: Step): void;
 }
 
-export function stateStamp(root: string): string | undefined {
-  return stampOf(join(root, STATE_FILE));
-}
-
-/** How the run has moved on since the test at `from` had its turn. `saveAsOf` gives a test's variable by its id. */
-export function stepSince(from: number, state: RunState, saveAsOf: Map<string, string | undefined>): Step {
+/** How the run has moved on since the test at `from` had its turn. */
+export function stepSince(from: number, state: RunState, suite: Suite): Step {
   const entries = state.tests.slice(from, state.current_index + 1);
-  const names = entries.flatMap(({ id }) => saveAsOf.get(id) ?? []);
+  const names = entries.flatMap(({ id }) => testsById(suite).get(id)?.saveAs ?? []);
   const variables: Step['variables'] = names.map((name) => [name, state.variables[name] ?? null]);
   return { from, entries, variables, conversation: state.conversation };
 }
 
-export function applyStep(state: RunState, { from, entries, variables, conversation }: Step): void {
+function applyStep(state: RunState, { from, entries, variables, conversation }: Step): void {
   state.tests.splice(from, entries.length, ...entries);
   for (const [name, value] of variables) {
     if (value === null) delete state.variables[name];
@@ -49,20 +50,51 @@ export function applyStep(state: RunState, { from, entries, variables, conversat
   state.conversation = conversation;
 }
 
-/** Call it under the lock. */
-export function appendStep(root: string, step: Step): void {
-  const path = journalPath(root);
-  if (stampOf(path) === undefined) writeAtomic(path, `${stateStamp(root)}\n`, PRIVATE);
-  appendFileSync(path, `${JSON.stringify(step)}\n`);
+/** The line's number is signed too, so that no step can be left out or moved. */
+function signedPart(line: number, json: string): Buffer {
+  return Buffer.from(`${line} ${json}`);
 }
 
-export function readJournal(root: string): { follows: string | undefined; steps: Step[] } | undefined {
-  const [follows, ...lines] = readText(journalPath(root))?.split('\n') ?? [];
-  // A line that a kill cut short does not parse. Its test runs again.
-  const steps = lines.flatMap((line) => (tryJson(line) as Step | undefined) ?? []);
-  return steps.length > 0 ? { follows, steps } : undefined;
+export function newJournal(root: string): Journal {
+  const { generateKeyPairSync, sign } = process.getBuiltinModule('node:crypto');
+  const { publicKey, privateKey } = generateKeyPairSync('ed25519');
+  const path = writableLocalPath(root, JOURNAL);
+  let lines = 0;
+  return {
+    key: publicKey.export({ type: 'spki', format: 'der' }).toString('base64'),
+    append(step) {
+      const json = JSON.stringify(step);
+      const signature = sign(null, signedPart(lines++, json), privateKey).toString('base64');
+      mkdirSync(dirname(path), { recursive: true });
+      appendFileSync(path, `${signature}\t${json}\n`, { mode: PRIVATE });
+    },
+  };
+}
+
+export function readJournal(root: string): string | undefined {
+  return readText(localPath(root, JOURNAL));
+}
+
+/** Applies the steps up to the first that is void, as one that a kill cut short is. The tests after it run again. */
+export function replay(state: RunState, journal: string, key: string): void {
+  for (const [i, line] of journal.split('\n').entries()) {
+    const [signature = '', json = ''] = line.split('\t');
+    if (!isSigned(signedPart(i, json), signature, key)) return;
+    applyStep(state, JSON.parse(json) as Step);
+  }
+}
+
+function isSigned(data: Buffer, signature: string, key: string): boolean {
+  const { verify } = process.getBuiltinModule('node:crypto');
+  try {
+    const publicKey = { key: Buffer.from(key, 'base64'), type: 'spki', format: 'der' } as const;
+    return verify(null, data, publicKey, Buffer.from(signature, 'base64'));
+  } catch {
+    // A damaged key vouches for nothing.
+    return false;
+  }
 }
 
 export function removeJournal(root: string): void {
-  rmSync(journalPath(root), { force: true });
+  rmSync(localPath(root, JOURNAL), { force: true });
 }

@@ -51,6 +51,8 @@ export interface RunState {
   filters?: Filters | undefined;
   /** Lets a resumed `run-all` go on in the same conversation. */
   conversation?: Conversation | undefined;
+  /** Only in the file of a large run under way: what vouches for the steps in the journal. */
+  journal_key?: string | undefined;
 }
 
 export function isFinished({ status }: TestEntry): boolean {

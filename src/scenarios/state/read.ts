@@ -3,7 +3,7 @@ import { SpxError } from '../../project/errors';
 import { readText, withoutBom } from '../../project/files';
 import { isRecord, tryJson } from '../judge/json';
 import { createVariables } from '../judge/variables';
-import { applyStep, LARGE_STATE, readJournal, stateStamp } from './journal';
+import { readJournal, replay } from './journal';
 import { MODES, recount, type RunState, STATUSES } from './model';
 import { STATE_FILE } from './path';
 
@@ -17,25 +17,19 @@ export type StoredState =
 export const FOREIGN_STATE = "is in another tool's layout, so spx cannot continue that run";
 
 export function inspectState(root: string): StoredState {
-  // The journal before the file, and the stamp after it: a write in between then voids the steps.
+  // The journal first: if the file is written in between, it holds those steps already.
   const journal = readJournal(root);
   const text = readText(join(root, STATE_FILE), STATE_FILE);
   if (text === undefined) return { kind: 'none' };
   const stored = parseState(text);
-  if (
-    stored.kind === 'run' &&
-    journal &&
-    text.length >= LARGE_STATE &&
-    journal.follows === stateStamp(root)
-  ) {
-    for (const step of journal.steps) applyStep(stored.state, step);
-    recount(stored.state);
-  }
-  return stored;
+  if (stored.kind !== 'run') return stored;
+  const { journal_key: key, ...state } = stored.state;
+  if (journal && key) replay(state, journal, key);
+  return { kind: 'run', state: recount(state) };
 }
 
 /** Checked by hand, because every step reads the state and a schema library would double its time. */
-export function parseState(text: string): StoredState {
+function parseState(text: string): StoredState {
   const data = tryJson(withoutBom(text));
   if (data === undefined) return { kind: 'damaged', text };
   if (!isRecord(data) || !Array.isArray(data.tests) || !('test_file' in data))

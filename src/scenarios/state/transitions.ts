@@ -32,9 +32,17 @@ export function suiteChanged(file: string): SpxError {
 /** The test whose turn it is, or `undefined` at the end. */
 export function currentTest(state: RunState, suite: Suite): Scenario | undefined {
   const entry = state.tests[state.current_index];
-  const test = entry && suite.tests.find(({ id }) => id === entry.id);
+  const test = entry && testsById(suite).get(entry.id);
   if (entry && !test) throw suiteChanged(suite.file);
   return test;
+}
+
+const indexes = new WeakMap<Suite, Map<string, Scenario>>();
+
+export function testsById(suite: Suite): ReadonlyMap<string, Scenario> {
+  const index = indexes.get(suite) ?? new Map(suite.tests.map((test) => [test.id, test]));
+  indexes.set(suite, index);
+  return index;
 }
 
 export function begin(state: RunState, { id }: Scenario): TestEntry {
