@@ -12,7 +12,9 @@ const notices = new Map<string, string>();
 
 /** Each file that Node loads costs about half a millisecond, so modules that quick commands need together share one. */
 const GROUPS = {
-  core: /src\/(project\/(errors|package|stdio|suggest|paths|files|hash|limits|project|local-index|local-state|root|collections|time)|report\/lines|cli\/(command|parse|terminal))\.ts$/,
+  core: /src\/(project\/(errors|package|stdio|suggest|paths|files|hash|limits|project|local-index|local-state|root|collections|time|stat-cache|environment)|report\/lines|cli\/(catalog|command|parse|terminal)|features\/locate|scenarios\/state\/path)\.ts$|\/package\.json$|fastest-levenshtein|rolldown\/runtime/,
+  'tree-answers':
+    /src\/(tree\/(last-answer|status|check)|report\/(text\/)?status|cli\/(tree-options|progress))\.ts$|fnv1a/,
   writing: /src\/project\/(lock|claims|guard-folder)\.ts$/,
   children: /src\/project\/(process|pipes|git|glob|listing)\.ts$/,
   'scenario-steps':

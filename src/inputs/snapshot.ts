@@ -2,17 +2,16 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { remember } from '../project/collections';
+import { variableNames } from '../project/environment';
 import { globMatcher } from '../project/glob';
 import type { Listing } from '../project/listing';
 import { LOCAL_STATE } from '../project/local-state';
 import { childPath, isInside, lastName, parentPath, relativePath } from '../project/paths';
-import { findUpwards } from '../project/root';
+import { findUpwards, RECORD_FILE } from '../project/root';
 import { findPython } from '../runners/pytest/python';
 import { fileDigest, shortDigest } from './digest';
 import type { PartDigests } from './functions/part-digests';
 import { ABSENT, type Input, type InputKind } from './input';
-
-const RECORD = /(^|\/)test-record\.yaml$/;
 
 const MARKS = { file: '', folder: '/', link: '@' };
 
@@ -23,9 +22,6 @@ const CONFIG_NAMES = {
     /^(conftest\.py|__init__\.py|\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg|(uv|poetry|pdm|Pipfile)\.lock|requirements.*\.txt|\.python-version)$/,
 };
 export type ConfigKind = keyof typeof CONFIG_NAMES;
-
-/** What a shell keeps for itself. A test that reads the whole environment does not depend on these. */
-const SHELL_BOOKKEEPING = /^(_|SHLVL|OLDPWD|PWD)$/;
 
 /** The part of a file's name that an import gives. React Native's platform suffix is left out of it too. */
 export function stemOf(name: string): string {
@@ -132,7 +128,7 @@ export class Snapshot {
         const entries = this.listing.entries(subject);
         const names = entries?.map(([name, type]) => name + MARKS[type]);
         const counts = (name: string): boolean =>
-          name !== `${LOCAL_STATE}/` && (kind === 'folder' || !RECORD.test(name));
+          name !== `${LOCAL_STATE}/` && (kind === 'folder' || name !== RECORD_FILE);
         return names ? digestOfList(names.filter(counts)) : ABSENT;
       }
       case 'subtree':
@@ -156,9 +152,7 @@ export class Snapshot {
       case 'env':
         return process.env[subject] === undefined ? ABSENT : shortDigest(this.#assignment(subject));
       case 'env-prefix': {
-        const names = Object.keys(process.env).filter(
-          (name) => name.startsWith(subject) && !SHELL_BOOKKEEPING.test(name),
-        );
+        const names = variableNames().filter((name) => name.startsWith(subject));
         return digestOfList(names.map((name) => this.#assignment(name)));
       }
     }
@@ -224,7 +218,7 @@ export class Snapshot {
       start,
       ...this.listing.filesUnder(start),
     ]);
-    return [...new Set(candidates)].filter((file) => matches(file) && !RECORD.test(file));
+    return [...new Set(candidates)].filter((file) => matches(file) && lastName(file) !== RECORD_FILE);
   }
 }
 

@@ -1,8 +1,9 @@
 import { existsSync, readdirSync } from 'node:fs';
+import { remember } from './collections';
 import { unlessMissing } from './files';
 import { tryGit } from './git';
-import { childPath, compareText, lastName, parentPath } from './paths';
-import { type Stamp, StatCache, statOf } from './stat-cache';
+import { absolutePath, childPath, compareText, lastName, parentPath } from './paths';
+import { Stamp, StatCache, statOf } from './stat-cache';
 
 export type Entry = readonly [name: string, type: 'file' | 'folder' | 'link'];
 
@@ -28,14 +29,15 @@ export class Listing {
 
   /** The full path of a stored one. */
   absolute(path: string): string {
-    return path.startsWith('/') ? path : `${this.root}/${path}`;
+    return absolutePath(this.root, path);
   }
 
   /** Follows links. `undefined` where there is nothing to read. */
   stat(path: string): Stamp | undefined {
-    let stats = this.#stats.get(path);
-    if (!stats && !this.#stats.has(path)) this.#stats.set(path, (stats = statOf(this.absolute(path))));
-    return stats;
+    return remember(this.#stats, path, () => {
+      const stats = statOf(this.absolute(path));
+      return stats && new Stamp(stats);
+    });
   }
 
   /** All that was looked at so far. */

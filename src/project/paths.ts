@@ -5,6 +5,11 @@ export function relativePath(root: string, absolute: string): string {
   return relative(root, absolute) || '.';
 }
 
+/** The full path of a stored one. Unlike `path.resolve` it does not normalise. */
+export function absolutePath(root: string, path: string): string {
+  return path.startsWith('/') ? path : `${root}/${path}`;
+}
+
 export function isInside(folder: string, absolute: string): boolean {
   const path = relative(folder, absolute);
   return path !== '..' && !path.startsWith('../') && !isAbsolute(path);

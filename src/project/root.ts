@@ -4,6 +4,7 @@ import { unlessMissing } from './files';
 
 export const CONFIG_FILE = 'spx.config.yaml';
 export const SPEC_FOLDER = 'spx';
+export const RECORD_FILE = 'test-record.yaml';
 /** `{index}-{slug}.{type}`, where the index is `20` or `20.54`. */
 export const NODE_NAME = /^(\d+(?:\.\d+)*)-.+\.[a-z]+$/s;
 

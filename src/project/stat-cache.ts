@@ -1,4 +1,4 @@
-import { constants, statSync } from 'node:fs';
+import { constants, type Stats, statSync } from 'node:fs';
 import { readIndex, writeIndex } from './local-index';
 
 const INDEX = 'files';
@@ -33,11 +33,12 @@ export class Stamp {
   }
 }
 
+const QUIETLY = { throwIfNoEntry: false };
+
 /** `undefined` where there is nothing to read, whatever the cause. */
-export function statOf(path: string): Stamp | undefined {
+export function statOf(path: string): Stats | undefined {
   try {
-    const stats = statSync(path, { throwIfNoEntry: false });
-    return stats && new Stamp(stats);
+    return statSync(path, QUIETLY);
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-import { fstatSync, writeSync } from 'node:fs';
+import { fstatSync, statSync, writeSync } from 'node:fs';
 import { errorCode } from './errors';
 
 export const STDIN = 0;
@@ -23,8 +23,11 @@ export function write(output: Output, text: string): void {
   if (rest.length > 0) (output === STDOUT ? process.stdout : process.stderr).write(rest);
 }
 
+/** node:tty loads node:net, so it is not asked about a pipe, a file or the null device. */
 export function isTerminal(descriptor: typeof STDIN | Output): boolean {
-  return fstatSync(descriptor).isCharacterDevice() && process.getBuiltinModule('node:tty').isatty(descriptor);
+  const stats = fstatSync(descriptor);
+  const mayBe = stats.isCharacterDevice() && stats.rdev !== statSync('/dev/null').rdev;
+  return mayBe && process.getBuiltinModule('node:tty').isatty(descriptor);
 }
 
 export async function readStdin(): Promise<string> {

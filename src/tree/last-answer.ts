@@ -2,23 +2,39 @@
  * A command that ran no test has an answer that follows from the paths it looked at, the environment and the
  * config. While none of those is touched, the same answer stands, and confirming that takes one `stat` a path.
  */
+import fnv1a from '@sindresorhus/fnv1a';
+import { variableNames } from '../project/environment';
 import { sha256 } from '../project/hash';
-import { Listing } from '../project/listing';
+import type { Listing } from '../project/listing';
 import { readIndex, writeIndex } from '../project/local-index';
+import { absolutePath } from '../project/paths';
 import type { Project } from '../project/project';
-import { isSettled, type Stamp } from '../project/stat-cache';
+import { isSettled, type Stamp, statOf } from '../project/stat-cache';
 
 interface Kept<Answer> {
-  /** A digest of all that the answer depends on besides paths. */
+  /** A digest of the environment, the config and the tools. */
   surroundings: string;
-  usedGit: boolean;
-  paths: string[];
-  /** `STAMP_SIZE` numbers for each path. */
-  stamps: number[];
+  /** A digest of git's list of files, if that was used. */
+  projectFiles: string | undefined;
+  /** Joined by NUL, which is quicker to read than a JSON array. */
+  paths: string;
+  /** `STAMP_SIZE` doubles for each path, in base64. */
+  stamps: string;
   answer: Answer;
 }
 
+/** What a caller wants of an answer. Only that is kept: a few lines are quicker to read back than every node. */
+export interface View<Answer, Shown> {
+  name: string;
+  of(answer: Answer): Shown | Promise<Shown>;
+}
+
+export function whole<Answer>(): View<Answer, Answer> {
+  return { name: 'whole', of: (answer) => answer };
+}
+
 const STAMP_SIZE = 4;
+const NO_STAMP = { ctimeMs: 0, mtimeMs: 0, size: 0, ino: 0 };
 /** Below this, working the answer out is as quick as confirming it. */
 const WORTH_KEEPING_FROM = 200;
 
@@ -28,46 +44,61 @@ export async function unlessUntouched<Answer>(
   question: string,
   work: (listing: Listing) => Promise<{ answer: Answer; mayKeep: boolean }>,
 ): Promise<Answer> {
-  const listing = new Listing(project.root);
-  const standing = standingAnswer<Answer>(project, question, listing);
-  if (standing) return standing;
+  const kept = readIndex<Kept<Answer>>(project.root, question);
+  const mayStand = kept?.surroundings === surroundings(project) && isUntouched(project.root, kept);
+  if (mayStand && kept.projectFiles === undefined) return kept.answer;
 
   const startedAt = Date.now();
+  const listing = new (await import('../project/listing')).Listing(project.root);
+  if (mayStand && kept.projectFiles === digestOfFiles(listing)) return kept.answer;
+
   const { answer, mayKeep } = await work(listing);
   const { stats, usedGit, isComplete } = listing.trail();
   const allSettled = [...stats.values()].every((each) => !each || isSettled(each.ctimeMs, startedAt));
   if (mayKeep && isComplete && allSettled && stats.size >= WORTH_KEEPING_FROM) {
-    const [paths, stamps] = [[...stats.keys()], [...stats.values()].flatMap(stampOf)];
+    // Sources are looked at last and edited most, so they are the first to be compared.
+    const trail = [...stats].reverse();
     writeIndex(project.root, question, {
-      surroundings: surroundings(project, listing, usedGit),
-      usedGit,
-      paths,
-      stamps,
+      surroundings: surroundings(project),
+      projectFiles: usedGit ? digestOfFiles(listing) : undefined,
+      paths: trail.map(([path]) => path).join('\0'),
+      stamps: packStamps(trail.map(([, stamp]) => stamp)),
       answer,
-    });
+    } satisfies Kept<Answer>);
   }
   return answer;
 }
 
-// oxlint-disable-next-line typescript/no-unnecessary-type-parameters -- the question decides the type
-function standingAnswer<Answer>(project: Project, question: string, listing: Listing): Answer | undefined {
-  const kept = readIndex<Kept<Answer>>(project.root, question);
-  const stands =
-    kept && isUntouched(kept, listing) && kept.surroundings === surroundings(project, listing, kept.usedGit);
-  return stands ? kept.answer : undefined;
+function packStamps(stamps: (Stamp | undefined)[]): string {
+  const numbers = stamps.flatMap(({ ctimeMs, mtimeMs, size, ino } = NO_STAMP as Stamp) => [
+    ctimeMs,
+    mtimeMs,
+    size,
+    ino,
+  ]);
+  return Buffer.from(Float64Array.from(numbers).buffer).toString('base64');
 }
 
-function stampOf(stats: Stamp | undefined): number[] {
-  return stats ? [stats.ctimeMs, stats.mtimeMs, stats.size, stats.ino] : [0, 0, 0, 0];
+function isUntouched(root: string, kept: Kept<unknown>): boolean {
+  const stamps = new Float64Array(new Uint8Array(Buffer.from(kept.stamps, 'base64')).buffer);
+  return kept.paths.split('\0').every((path, position) => {
+    const { ctimeMs, mtimeMs, size, ino } = statOf(absolutePath(root, path)) ?? NO_STAMP;
+    const at = position * STAMP_SIZE;
+    return (
+      stamps[at] === ctimeMs &&
+      stamps[at + 1] === mtimeMs &&
+      stamps[at + 2] === size &&
+      stamps[at + 3] === ino
+    );
+  });
 }
 
-function isUntouched({ paths, stamps }: Kept<unknown>, listing: Listing): boolean {
-  return paths.every((path, i) =>
-    stampOf(listing.stat(path)).every((part, j) => part === stamps[i * STAMP_SIZE + j]),
-  );
+function surroundings({ root, config }: Project): string {
+  const env = variableNames().map((name) => [name, process.env[name]]);
+  // Not SHA-256, because loading node:crypto would take longer than all the hashing.
+  return fnv1a(JSON.stringify([root, process.version, config, env]), { size: 64 }).toString(36);
 }
 
-function surroundings({ root, config }: Project, listing: Listing, usedGit: boolean): string {
-  const { _: _program, SHLVL: _depth, OLDPWD: _before, PWD: _folder, ...env } = process.env;
-  return sha256(JSON.stringify([root, process.version, config, env, usedGit && listing.projectFiles()]));
+function digestOfFiles(listing: Listing): string {
+  return sha256(listing.projectFiles().join('\0'));
 }

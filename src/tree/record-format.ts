@@ -1,6 +1,7 @@
 /** The form in which spx writes records. Their bytes are hashed into their parents, so the form is fixed. */
 
-export const RECORD_FILE = 'test-record.yaml';
+export { RECORD_FILE } from '../project/root';
+
 /** The lock that covers every record. */
 export const RECORDS_LOCK = 'records';
 

@@ -1,6 +1,6 @@
 import { openProject } from '../../project/project';
-import { checkLines } from '../../report/text/runs';
-import { check } from '../../tree/check';
+import type { Line } from '../../report/lines';
+import { check, checkAs, type CheckResult } from '../../tree/check';
 import { defineCommand } from '../command';
 import { ALL, CHANGED, RUNNING, withRunOptions } from '../tree-options';
 
@@ -18,7 +18,17 @@ export const command = defineCommand({
     const project = await openProject(invocation.cwd);
     const share = invocation.options.shard;
     const shard = share === undefined ? undefined : (await import('../../tree/shards')).parseShard(share);
-    const result = await withRunOptions(invocation, (options) => check(project, { ...options, shard }));
-    return { holds: result.ok, json: result, text: () => checkLines(result) };
+    if (invocation.json) {
+      const result = await withRunOptions(invocation, (options) => check(project, { ...options, shard }));
+      return { holds: result.ok, json: result, text: () => [] };
+    }
+    const { ok, lines } = await withRunOptions(invocation, (options) =>
+      checkAs({ name: 'text', of: checkText }, project, { ...options, shard }),
+    );
+    return { holds: ok, json: {}, text: () => lines };
   },
 });
+
+async function checkText(result: CheckResult): Promise<{ ok: boolean; lines: Line[] }> {
+  return { ok: result.ok, lines: (await import('../../report/text/runs')).checkLines(result) };
+}

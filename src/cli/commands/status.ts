@@ -1,6 +1,6 @@
 import { openProject } from '../../project/project';
 import { projectStatus } from '../../report/status';
-import { statusLines } from '../../report/text/status';
+import { statusText } from '../../report/text/status';
 import { defineCommand } from '../command';
 import { ALL, targetOptions } from '../tree-options';
 
@@ -10,8 +10,9 @@ export const command = defineCommand({
   options: ALL,
   examples: ['spx status', 'spx status spx/21-auth.capability', 'spx status --json'],
   async run(invocation) {
-    const status = await projectStatus(await openProject(invocation.cwd), targetOptions(invocation));
-    const lines = invocation.json ? [] : await statusLines(status);
-    return { holds: true, json: status, text: () => lines };
+    const [project, options] = [await openProject(invocation.cwd), targetOptions(invocation)];
+    if (invocation.json) return { holds: true, json: await projectStatus(project, options), text: () => [] };
+    const { lines } = await statusText(project, options);
+    return { holds: true, json: {}, text: () => lines };
   },
 });

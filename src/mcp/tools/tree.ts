@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { projectStatus } from '../../report/status';
 import { checkLines, recordLines, testLines, whyLines } from '../../report/text/runs';
-import { statusLines } from '../../report/text/status';
+import { statusText } from '../../report/text/status';
 import { check } from '../../tree/check';
 import { record } from '../../tree/record';
 import { test } from '../../tree/test';
@@ -23,10 +22,7 @@ export const TREE_TOOLS: Record<string, Tool> = {
       'Shows which tests, features and scenarios hold, which are broken or outdated, and what to do next. Runs nothing.',
     readOnly: true,
     input: { targets: nodes },
-    async run(input, { project }) {
-      const status = await projectStatus(project, input);
-      return { ok: status.ok, lines: await statusLines(status) };
-    },
+    run: (input, { project }) => statusText(project, input),
   }),
   why: defineTool({
     title: 'Explain a state',
