@@ -49,6 +49,8 @@ const EFFECTS: Record<string, Effect[]> = {
 /** Node's own recursive walks. The call that began them was recorded whole. */
 const INNER_WALK = /^node:internal\/fs\/(rimraf|cp\/)/;
 
+const LIBRARY_MODULE = /\/node_modules\/[^./][^/]*\/.*\.m?js$/;
+
 export function watchFileSystem(log: Log): void {
   for (const api of [fs.realpath, fs.realpathSync])
     before(log, api, 'native', (args) => noteCall(log, 'realpath', args));
@@ -83,7 +85,11 @@ function watchFunction(log: Log, api: object, key: string, name: string): void {
 }
 
 function noteCall(log: Log, name: string, args: unknown[]): void {
+  // Node's module loader makes hundreds of these two calls per process, and a look at the stack is slow.
+  if (name === 'realpath' && hasLoadersCache(args[1])) return;
   const first = pathOf(args[0]);
+  if (name === 'readFile' && typeof args[0] === 'object' && first && LIBRARY_MODULE.test(first))
+    return noteModule(log, first);
   const effects = EFFECTS[name];
   if (first === undefined && (effects || !Array.isArray(args[0]))) return;
   const caller = findCaller(log);
@@ -101,6 +107,10 @@ function noteCall(log: Log, name: string, args: unknown[]): void {
   } else if (!caller.isRunner) {
     log.add(['unobservable', `it calls fs.${name}`], log.scopeFor(caller.file));
   }
+}
+
+function hasLoadersCache(options: unknown): boolean {
+  return Object.getOwnPropertySymbols(options ?? {}).some((key) => key.description === 'realpathCacheKey');
 }
 
 /** jest lists and reads the whole project to build its map of modules. */
