@@ -53,8 +53,8 @@ export async function detectRunners(
       unclaimed.push(file);
       continue;
     }
-    const home = startFolder(runner, upwards, folders);
-    const cwd = join(root, home);
+    const script = scriptFor(runner, upwards, folders);
+    const cwd = script?.cwd ?? join(root, startFolder(runner, upwards, folders));
     // A rule that only claims files must not cost a second start of the same runner.
     const setUp = JSON.stringify([
       runner,
@@ -69,7 +69,7 @@ export async function detectRunners(
       runner,
       cwd,
       rule,
-      script: scriptOf(runner, home, folders),
+      script,
       files: [],
     })).files.push(file);
   }
@@ -79,27 +79,18 @@ export async function detectRunners(
 /** The runners that the project's packages are set up for, with no files yet. Their tests may have unusual names. */
 export function packageBatches(listing: Listing): Batch[] {
   const folders = foldersOf(listing);
-  const batch = (runner: RunnerName | undefined, folder: string): Batch[] =>
-    runner
-      ? [
-          {
-            runner,
-            cwd: join(listing.root, folder),
-            files: [],
-            rule: undefined,
-            script: scriptOf(runner, folder, folders),
-          },
-        ]
-      : [];
+  const batch = (runner: RunnerName | undefined, folder: string): Batch[] => {
+    const script = folders.commands(folder).find((command) => command.runner === runner);
+    const cwd = script?.cwd ?? join(listing.root, folder);
+    return runner ? [{ runner, cwd, files: [], rule: undefined, script }] : [];
+  };
   const packages = listing
     .projectFiles()
     .filter((file) => file.endsWith('/package.json') && !/fixture/i.test(file));
   return [
     ...batch(runnerOfFolder('.', folders), '.'),
     ...batch(folders.has('.', /^\.?pytest\.(ini|toml)$/) ? 'pytest' : undefined, '.'),
-    ...packages
-      .map(parentPath)
-      .flatMap((folder) => batch(scriptCommands(folders.manifest(folder))[0]?.runner, folder)),
+    ...packages.map(parentPath).flatMap((folder) => batch(folders.commands(folder)[0]?.runner, folder)),
   ];
 }
 
@@ -112,16 +103,24 @@ export function unclaimedError([file, ...others]: string[]): SpxError {
 }
 
 interface Folders {
+  root: string;
   has(folder: string, names: RegExp): boolean;
   manifest(folder: string): Manifest | undefined;
+  commands(folder: string): ScriptCommand[];
 }
 
 function foldersOf(listing: Listing): Folders {
   const manifests = new Map<string, Manifest | undefined>();
+  const commands = new Map<string, ScriptCommand[]>();
+  const { root } = listing;
+  const manifest = (folder: string): Manifest | undefined =>
+    remember(manifests, folder, () => readManifest(root, join(root, folder)));
   return {
+    root,
     has: (folder, names) => listing.entries(folder)?.some(([name]) => names.test(name)) ?? false,
-    manifest: (folder) =>
-      remember(manifests, folder, () => readManifest(listing.root, join(listing.root, folder))),
+    manifest,
+    commands: (folder) =>
+      remember(commands, folder, () => scriptCommands(manifest(folder), join(root, folder))),
   };
 }
 
@@ -144,7 +143,7 @@ function runnerOf(path: string, upwards: string[], folders: Folders): RunnerName
 
 function runnerOfFolder(folder: string, folders: Folders): RunnerName | undefined {
   const manifest = folders.manifest(folder);
-  const [named] = scriptCommands(manifest);
+  const [named] = folders.commands(folder);
   if (named) return named.runner;
   if (folders.has(folder, /^jest\.config\./) || manifest?.jest) return 'jest';
   if (folders.has(folder, /^vitest\./) || declares(manifest, 'vitest')) return 'vitest';
@@ -155,11 +154,20 @@ function declares(manifest: Manifest | undefined, name: string): boolean {
   return Object.hasOwn({ ...manifest?.dependencies, ...manifest?.devDependencies }, name);
 }
 
-function scriptOf(runner: RunnerName, folder: string, folders: Folders): ScriptCommand | undefined {
-  return scriptCommands(folders.manifest(folder)).find((command) => command.runner === runner);
+/** How a person would start the runner for a file: by the nearest `test` script that starts it in a folder above the file. */
+function scriptFor(runner: RunnerName, upwards: string[], folders: Folders): ScriptCommand | undefined {
+  if (runner === 'command' || runner === 'pytest') return undefined;
+  const above = upwards.map((folder) => join(folders.root, folder));
+  for (const folder of upwards) {
+    const script = folders
+      .commands(folder)
+      .find((command) => command.runner === runner && above.includes(command.cwd));
+    if (script) return script;
+  }
+  return undefined;
 }
 
-/** Where a person would start the runner: in the nearest package whose `test` script does, or else at its config. */
+/** Without such a script, a runner starts at its config. */
 function startFolder(runner: RunnerName, upwards: string[], folders: Folders): string {
   const names = CONFIG_NAMES[runner];
   const hasConfig = (folder: string): boolean =>
@@ -168,10 +176,7 @@ function startFolder(runner: RunnerName, upwards: string[], folders: Folders): s
   if (runner === 'command') return '.';
   if (runner === 'pytest') return upwards.find(hasConfig) ?? '.';
   return (
-    upwards.find((folder) => scriptOf(runner, folder, folders)) ??
     // The outermost, since it may gather the others as its projects.
-    upwards.findLast(hasConfig) ??
-    upwards.find((folder) => declares(folders.manifest(folder), runner)) ??
-    '.'
+    upwards.findLast(hasConfig) ?? upwards.find((folder) => declares(folders.manifest(folder), runner)) ?? '.'
   );
 }

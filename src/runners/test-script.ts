@@ -1,67 +1,180 @@
 /** How a package's `test` script starts its runner. A test may depend on those variables and options. */
+import { delimiter, join, resolve } from 'node:path';
+import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
 import type { Manifest } from './manifest';
+import { expand, isUnknown, type Shell } from './script-words';
 
 export interface ScriptCommand {
   runner: 'vitest' | 'jest' | 'node';
-  env: Record<string, string>;
-  /** The words before the runner's name, such as `node --experimental-vm-modules`. */
-  launcher: string[];
+  /** Absolute. Where the runner starts, after any `cd`. */
+  cwd: string;
+  /** `undefined` unsets a variable. */
+  env: NodeJS.ProcessEnv;
+  /** A program that sets more variables, such as `dotenv -e .env.test --`, without the command that it runs. */
+  loader: string[];
+  /** The arguments of `node` or `tsx`, where one of them starts the runner or is the runner. */
+  nodeArgs: string[];
+  isTsx: boolean;
   args: string[];
+  /** The variables that went into all this. */
+  reads: string[];
+  /** Absolute. Files of variables, which are read before any recorder is there. */
+  files: string[];
+  /** What the script does on the way to the runner, and spx does not. */
+  unfollowed: string[];
+}
+
+interface State extends Shell {
+  scripts: Record<string, unknown>;
+  /** The package's folder, and the scripts that led here. */
+  home: string;
+  names: string[];
+  loader: string[];
 }
 
 const ASSIGNMENT = /^(\w+)=(.*)$/s;
 const RUNS_SCRIPT = /^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?)$/;
+const RUNNER = /(?:^|\/|^[$`]\(?(?:yarn|pnpm) bin )(vitest|jest)(?:\.m?js|[)`])?$/;
+const NODE = /(?:^|\/)(node|tsx)$/;
+const LOADER = /^(dotenvx?|env-cmd)$/;
+/** Words that start the next one, and change nothing that a test could tell. */
+const TRANSPARENT = /^(npx|pnpx|bunx|npm|pnpm|yarn|run|exec|command|time|c8|nyc|-.*)$/s;
 
-/** Each start of a runner, in order, also in the scripts that `test` runs. */
-export function scriptCommands(
-  manifest: Manifest | undefined,
-  name: string = 'test',
-  outer: string[] = [],
-): ScriptCommand[] {
-  const scripts = manifest?.scripts ?? {};
-  const script = Object.hasOwn(scripts, name) && !outer.includes(name) ? scripts[name] : undefined;
-  return (typeof script === 'string' ? script : '').split(/&&|\|\||;/).flatMap((line) => {
-    const words = (line.match(/(?:[^\s"']|"[^"]*"|'[^']*')+/g) ?? []).map(unquote);
-    const start = words.findIndex((word) => !ASSIGNMENT.test(word) && !/^(cross-)?env$/.test(word));
-    const assignments = words
-      .slice(0, start)
-      .flatMap((word) => (ASSIGNMENT.test(word) ? [word.split(/=(.*)/s, 2)] : []));
-    const env = Object.fromEntries(assignments) as ScriptCommand['env'];
-    const rest = words.slice(start);
-    const inner = RUNS_SCRIPT.test(rest[0] ?? '')
-      ? rest.slice(1).flatMap((word) => scriptCommands(manifest, word, [...outer, name]))
-      : [];
-    return (inner.length > 0 ? inner : commandIn(rest)).map((command) => ({
-      ...command,
-      env: { ...env, ...command.env },
-    }));
+/** Each start of a runner, in order, also in the scripts that `test` runs. `folder` is the package's, and absolute. */
+export function scriptCommands(manifest: Manifest | undefined, folder: string): ScriptCommand[] {
+  const env = { PATH: [join(folder, 'node_modules/.bin'), process.env.PATH].join(delimiter) };
+  const shell = { cwd: folder, env, unexported: {}, reads: [], unfollowed: [] };
+  return inScript('test', [], {
+    ...shell,
+    scripts: manifest?.scripts ?? {},
+    home: folder,
+    names: [],
+    loader: [],
   });
 }
 
-function commandIn(words: string[]): ScriptCommand[] {
-  for (const [position, word] of words.entries()) {
-    const named = /(?:^|\/)(vitest|jest)(?:\.m?js)?$/.exec(word)?.[1] as ScriptCommand['runner'] | undefined;
-    const runner = named ?? (/^(node|tsx)$/.test(word) && words.includes('--test') ? 'node' : undefined);
-    if (runner)
-      return [{ runner, env: {}, launcher: words.slice(0, position + 1), args: words.slice(position + 1) }];
+function inScript(name: string, extra: string[], outer: State): ScriptCommand[] {
+  const script = Object.hasOwn(outer.scripts, name) && !outer.names.includes(name) && outer.scripts[name];
+  if (typeof script !== 'string') return [];
+  const line = [script, ...extra.map((word) => `'${word.replaceAll("'", String.raw`'\''`)}'`)].join(' ');
+  return inSyntax(parse(line), { ...fork(outer), cwd: outer.home, names: [...outer.names, name] });
+}
+
+function fork(state: State): State {
+  const { env, unexported, reads, unfollowed } = state;
+  return { ...state, ...structuredClone({ env, unexported, reads, unfollowed }) };
+}
+
+function inSyntax(node: SyntaxNode, outer: State): ScriptCommand[] {
+  if (node.type === 'Command') return inCommand(node, outer);
+  const state = node.type === 'Subshell' ? fork(outer) : outer;
+  const found: ScriptCommand[] = [];
+  forEachChild(node, (child) => void found.push(...inSyntax(child, state)));
+  return found;
+}
+
+function inCommand(command: Command, outer: State): ScriptCommand[] {
+  const isBuiltin = /^(export|unset|cd|source|\.|eval|)$/.test(command.name?.value ?? '');
+  const state = isBuiltin ? outer : fork(outer);
+  const words = (command.name ? [command.name, ...command.args] : []).flatMap((word) => expand(word, state));
+  for (const item of command.prefix) {
+    if (item.type !== 'Assignment') continue;
+    const [word = ''] = expand(item, state);
+    const isExported = command.name || item.name in state.env || item.name in process.env;
+    assign(word, state, isExported ? state.env : state.unexported);
   }
+  if (!isBuiltin) return inWords(words, state);
+  const [program, ...args] = words;
+  if (program === 'cd') state.cwd = resolve(state.cwd, args[0] ?? '');
+  else if (program === 'unset') for (const name of args) state.env[name] = undefined;
+  else if (program === 'export') {
+    for (const word of args)
+      assign(word in state.unexported ? `${word}=${state.unexported[word]}` : word, state, state.env);
+  } else if (program) state.unfollowed.push(words.join(' '));
   return [];
 }
 
-function unquote(word: string): string {
-  const expand = (text: string): string =>
-    text.replace(/\$\{?(\w+)\}?/g, (_, name: string) => process.env[name] ?? '');
-  return word.replace(
-    /'([^']*)'|"([^"]*)"|([^'"]+)/g,
-    (_, single?: string, double?: string, bare?: string) => single ?? expand(double ?? bare ?? ''),
+function assign(word: string, state: State, variables: NodeJS.ProcessEnv): void {
+  const [, name, value] = ASSIGNMENT.exec(word) ?? [];
+  if (name === undefined) return;
+  if (isUnknown(word)) state.unfollowed.push(word);
+  // A loader must not get the last word over what comes after it.
+  else if (state.loader.length > 0) state.loader = [...state.loader, 'env', word];
+  else variables[name] = value;
+}
+
+/** Takes one program at a time off the front, until the runner is left. */
+function inWords([first, ...rest]: string[], state: State): ScriptCommand[] {
+  if (first === undefined) return [];
+  const runner = runnerNamed(first);
+  if (runner) return [started(runner, state, { args: rest })];
+  if (NODE.test(first)) return inNode(first, rest, state);
+  if (/^(ba)?sh$/.test(first) && rest[0] === '-c') return inSyntax(parse(rest[1] ?? ''), state);
+  if (first === 'cross-env-shell') return inSyntax(parse(rest.join(' ')), state);
+  if (first === 'env' && rest[0] === '-u') {
+    state.env[rest[1] ?? ''] = undefined;
+    return inWords([first, ...rest.slice(2)], state);
+  }
+  if (RUNS_SCRIPT.test(first)) {
+    const extra = rest.includes('--') ? rest.slice(rest.indexOf('--') + 1) : [];
+    const found = rest.slice(0, rest.length - extra.length).flatMap((name) => inScript(name, extra, state));
+    if (found.length > 0) return found;
+  }
+  if (ASSIGNMENT.test(first)) assign(first, state, state.env);
+  if (ASSIGNMENT.test(first) || /^(cross-)?env$/.test(first) || TRANSPARENT.test(first))
+    return inWords(rest, state);
+  const next =
+    rest.includes('--') && LOADER.test(first) ? rest.indexOf('--') + 1 : rest.findIndex(startsCommand);
+  if (next === -1) return [];
+  const wrapper = [first, ...rest.slice(0, next)];
+  if (LOADER.test(first)) state.loader = [...state.loader, ...wrapper];
+  else state.unfollowed.push(wrapper.join(' '));
+  return inWords(rest.slice(next), state);
+}
+
+function startsCommand(word: string): boolean {
+  return (
+    [RUNS_SCRIPT, NODE, LOADER, /^(cross-env|npx)$/].some((name) => name.test(word)) || !!runnerNamed(word)
   );
 }
 
-/** The options that match, with their values. `withValue` must match a whole option's name. */
-export function pickOptions(words: string[], switches: RegExp, withValue: RegExp): string[] {
-  const nameOf = (word: string): string => word.replace(/=.*/s, '');
-  return words.filter(
-    (word, at) =>
-      switches.test(nameOf(word)) || withValue.test(nameOf(word)) || withValue.test(words[at - 1] ?? ''),
+function runnerNamed(word: string): 'vitest' | 'jest' | undefined {
+  return RUNNER.exec(word.replaceAll('\0', ''))?.[1] as 'vitest' | 'jest' | undefined;
+}
+
+function inNode(program: string, words: string[], state: State): ScriptCommand[] {
+  if (words.includes('--test'))
+    return [started('node', state, { nodeArgs: words, isTsx: program.endsWith('tsx') })];
+  const at = words.findIndex(runnerNamed);
+  const runner = runnerNamed(words[at] ?? '');
+  return runner ? [started(runner, state, { nodeArgs: words.slice(0, at), args: words.slice(at + 1) })] : [];
+}
+
+function started(
+  runner: ScriptCommand['runner'],
+  { cwd, env, loader, reads, unfollowed }: State,
+  { args = [], nodeArgs = [], isTsx = false }: Partial<ScriptCommand>,
+): ScriptCommand {
+  const valueOf = (word: string): string => word.replace(/^-[^=]*=?/, '');
+  const envFiles = nodeArgs.filter(
+    (word, at) => word.startsWith('--env-file') || /^--env-file[^=]*$/.test(nodeArgs[at - 1] ?? ''),
   );
+  const loaderFiles =
+    loader.length > 0 ? [...loader.slice(1), '.env-cmdrc', '.env-cmdrc.json', '.env-cmdrc.js'] : [];
+  const isKnown = (word: string): boolean => !isUnknown(word);
+  const unknownOptions = [...nodeArgs, ...args].filter((word) => word.startsWith('-') && isUnknown(word));
+  return {
+    runner,
+    cwd,
+    env,
+    loader,
+    nodeArgs: nodeArgs.filter(isKnown),
+    isTsx,
+    args: args.filter(isKnown),
+    reads: [...new Set(reads)],
+    files: [...envFiles, ...loaderFiles].flatMap((word) =>
+      valueOf(word) ? resolve(cwd, valueOf(word)) : [],
+    ),
+    unfollowed: [...unfollowed, ...unknownOptions].map((text) => text.replaceAll('\0', '')),
+  };
 }

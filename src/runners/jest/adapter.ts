@@ -4,41 +4,51 @@ import type { ProcessResult } from '../../project/process';
 import { installedRunner } from '../manifest';
 import type { ReportEvent } from '../protocol';
 import type { Runner } from '../runner';
-import { pickOptions } from '../test-script';
+import { loadedVariables, nameOfOption, nodeOptions, optionsIn } from '../script-launch';
+import { borrowCache } from './kept-cache';
 
-/** The options of a `test` script that change what the tests do, and not which run or how they are reported. */
+/** Options that choose tests, report on them or wait for a person. Those are spx's to decide. Dashes are left out. */
+const LEFT_OUT =
+  /^(|[befotuhv]|all|bail|(no)?cache.*|(no)?ci|(no)?colors?|changed.*|clearCache|(no)?(collect)?coverage.*|debug|expand|filter|findRelatedTests|json|lastCommit|listTests|notify.*|only.*|outputFile|passWithNoTests|reporters|runTestsByPath|shard|showConfig|silent|test(NamePattern|PathPatterns?|ResultsProcessor|FailureExitCode)|updateSnapshot|useStderr|verbose|(no)?watch.*)$/i;
 const SWITCHES =
-  /^(-i|--(runInBand|forceExit|(clear|reset|restore)Mocks|resetModules|automock|(no-)?injectGlobals|errorOnDeprecated))$/;
-const WITH_VALUE =
-  /^(-[cw]|--(config|env|testEnvironment(Options)?|rootDir|roots|preset|setupFiles(AfterEnv)?|global(s|Setup|Teardown)|test(Timeout|Match|Regex|PathIgnorePatterns|Runner)|moduleNameMapper|transform|(select|ignore)?[pP]rojects|maxWorkers))$/;
+  /^(i|no.*|runInBand|forceExit|(clear|reset|restore)Mocks|resetModules|automock|injectGlobals|errorOnDeprecated|detect.*|logHeapUsage|randomize|showSeed|skipFilter|testLocationInResults|waitFor.*|workerThreads)$/i;
+const LISTS =
+  /^(roots|setupFiles.*|testMatch|testRegex|.*Patterns|(select|ignore)?projects|module(Directories|FileExtensions|Paths)|snapshotSerializers)$/i;
+
+function jestOptions(words: string[]): string[] {
+  const bare = (name: string): string => name.replaceAll('-', '');
+  return optionsIn(words, (name) => (SWITCHES.test(bare(name)) ? 0 : LISTS.test(bare(name)) ? Infinity : 1))
+    .filter((option) => !LEFT_OUT.test(bare(nameOfOption(option))))
+    .flat();
+}
 
 export const runner: Runner = {
   recorder: 'preload',
   prepare(batch, root) {
     const bin = join(installedRunner(root, batch), 'bin/jest.js');
     const { rule, script } = batch;
-    const nodeOptions =
-      script?.launcher[0] === 'node' ? script.launcher.filter((word) => word.startsWith('--')) : [];
-    const jest = [process.execPath, ...nodeOptions, bin, '--no-watchman'] as const;
-    const fromScript =
-      rule?.config === undefined ? pickOptions(script?.args ?? [], SWITCHES, WITH_VALUE) : [];
+    const env = loadedVariables(root, script);
+    const jest = [process.execPath, ...nodeOptions(script), bin, '--no-watchman'] as const;
+    const fromScript = rule?.config === undefined ? jestOptions(script?.args ?? []) : [];
     const config = rule?.config === undefined ? [] : ['--config', join(root, rule.config)];
     const shared = [...config, ...(rule?.args ?? fromScript)];
-    const choosesWorkers = shared.some((word) => /^(-[iw]|--runInBand|--maxWorkers)\b/.test(word));
+    const choosesWorkers = shared.some((word) =>
+      /^(-[iw]|--runInBand|--run-in-band|--maxWorkers|--max-workers)\b/.test(word),
+    );
     return (job) => {
       if (job.listOnly)
-        return { command: [...jest, ...shared, '--listTests', '--json'], readReport: readList };
+        return { command: [...jest, ...shared, '--listTests', '--json'], env, readReport: readList };
       const options = [
         `--reporters=${builtFile('jest-reporter.cjs')}`,
-        // A snapshot written on the spot proves nothing, and a cached transform hides what it was made from.
+        // A snapshot written on the spot proves nothing.
         '--ci',
-        `--cacheDirectory=${join(job.folder, 'jest')}`,
+        `--cacheDirectory=${borrowCache(root, batch, job.folder)}`,
         '--bail=0',
         '--coverageThreshold={}',
         '--passWithNoTests',
         ...(job.jobs && !choosesWorkers ? [`--maxWorkers=${job.jobs}`] : []),
       ];
-      return { command: [...jest, ...shared, ...options, '--runTestsByPath', '--', ...job.files] };
+      return { command: [...jest, ...shared, ...options, '--runTestsByPath', '--', ...job.files], env };
     };
   },
 };

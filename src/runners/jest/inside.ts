@@ -3,17 +3,18 @@
  * in a file's sandbox is that file's. Everything else is the runner's, and counts for every file.
  */
 import Module from 'node:module';
+import { basename, dirname, resolve } from 'node:path';
 import vm from 'node:vm';
 import { Coverage } from '../../inputs/recorder/coverage';
 import { watchEnvironment } from '../../inputs/recorder/environment';
 import { type AnyFunction, before, intercept, type Log } from '../../inputs/recorder/log';
-import { noteNativeBuiltins } from '../../inputs/recorder/outside';
 import { noteModule } from '../../inputs/recorder/paths';
 import { errorMessage } from '../../project/errors';
 import { uniqueName } from '../../project/hash';
 import { report } from '../protocol';
 
 interface Environment {
+  global: typeof globalThis;
   handleTestEvent?: (event: { name: string }, state: { hasFocusedTests: boolean }) => unknown;
 }
 
@@ -56,20 +57,43 @@ export function watchJest(log: Log): void {
   onceLoaded(/^jest-runtime$/, (exports) => {
     const holder = { Runtime: (exports as { default: AnyFunction }).default };
     before(log, holder, 'Runtime', ([, environment, , , , options, file]) => {
-      const { global } = environment as { global: typeof globalThis };
-      beginFile(String(file), global, (options as { collectCoverage: boolean }).collectCoverage);
+      const sandbox = environment as Environment;
+      beginFile(String(file), sandbox.global, (options as { collectCoverage: boolean }).collectCoverage);
+      // A custom environment can still call the test's functions while it is torn down.
+      intercept(sandbox, 'teardown', async (proceed, args) => {
+        await proceed(args);
+        log.observe(() => coverage?.report(scope));
+      });
     });
     return { ...(exports as object), __esModule: true, default: holder.Runtime };
   });
-  onceLoaded(/jest-circus\/(build\/)?runner\.js$/, (exports) => async (...args: unknown[]) => {
+  onceLoaded(/jest-circus\/(build\/)?runner\.js$/, (exports) => (...args: unknown[]) => {
     refuseFocusedTests(log, args[2] as Environment, String(args[4]));
-    const result = await ((exports as { default?: AnyFunction }).default ?? (exports as AnyFunction))(
-      ...args,
-    );
-    log.observe(() => (noteNativeBuiltins(log), coverage?.report(scope)));
-    return result;
+    return ((exports as { default?: AnyFunction }).default ?? (exports as AnyFunction))(...args);
+  });
+  onceLoaded(/^jest-resolve$/, (exports) => {
+    watchFailedImports(log, (exports as { default: object }).default, () => scope);
+    return exports;
   });
   blameLateErrors(log, filesRun);
+}
+
+/** Whoever asked for a path that is not there, a package included, gets another result once it is. */
+function watchFailedImports(log: Log, resolver: object, scope: () => string): void {
+  for (const method of ['findNodeModule', 'findNodeModuleAsync']) {
+    intercept(resolver, method, (proceed, args) => {
+      const [request, { basedir }] = args as [string, { basedir: string }];
+      const note = (found: unknown): unknown => {
+        if (found || !/^(\/|\.\.?(\/|$))/.test(request)) return found;
+        const target = resolve(basedir, request);
+        log.add(['lookup', dirname(target), basename(target)], scope());
+        for (const stem of ['index', 'package']) log.add(['lookup', target, stem], scope());
+        return found;
+      };
+      const found = proceed(args);
+      return found instanceof Promise ? found.then(note) : note(found);
+    });
+  }
 }
 
 /** Swaps what `require` gives for a module. */

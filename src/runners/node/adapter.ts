@@ -2,32 +2,39 @@ import { availableParallelism } from 'node:os';
 import { builtFile } from '../../project/package';
 import { isInstalled } from '../manifest';
 import type { Runner } from '../runner';
-import { pickOptions } from '../test-script';
-
-/** Node's options that change how test files load and end. */
-const SWITCHES =
-  /^--(experimental-(?!test-cov|test-iso)|no-experimental-|expose-gc|enable-source-maps|test-force-exit)/;
-const WITH_VALUE =
-  /^(--(import|require|(experimental-)?loader|conditions|env-file(-if-exists)?|test-timeout)|-[rC])$/;
+import { loadedVariables, nodeOptions } from '../script-launch';
 
 export const runner: Runner = {
   recorder: 'preload',
-  prepare({ cwd, files, rule, script }) {
-    const options = rule?.args ?? pickOptions(script?.args ?? [], SWITCHES, WITH_VALUE);
+  prepare({ cwd, files, rule, script }, root) {
+    const given = rule?.args ?? nodeOptions(script);
+    // The one option of tsx's own that changes how files load.
+    const tsconfig = given.find((option) => option.startsWith('--tsconfig='));
+    const options = given.filter((option) => option !== tsconfig);
+    const env = {
+      ...loadedVariables(root, script),
+      ...(tsconfig && { TSX_TSCONFIG_PATH: tsconfig.replace(/.*?=/, '') }),
+    };
     const hasLoader = options.some((option) => /^(--import|--require|-r|--.*loader|--.*-types)/.test(option));
-    const needsTsx =
-      script?.launcher.includes('tsx') || files.some((file) => /\.([cm]?ts|[jt]sx)$/.test(file));
-    const tsx = needsTsx && !hasLoader && isInstalled('tsx', cwd) ? ['--import', 'tsx'] : [];
-    const [, width] = /--test-concurrency[= ](\d+)/.exec(script?.args.join(' ') ?? '') ?? [];
+    const needsTsx = script?.isTsx || (!hasLoader && files.some((file) => /\.([cm]?ts|[jt]sx)$/.test(file)));
+    const forFiles = [...(needsTsx && isInstalled('tsx', cwd) ? ['--import', 'tsx'] : []), ...options];
+    // The driver runs the global setup, so then it needs the loaders too. Each file's process inherits them.
+    const globalSetup = options.filter((option) => option.startsWith('--test-global-setup='));
+    const [before, after] =
+      globalSetup.length > 0
+        ? [forFiles.filter((option) => !globalSetup.includes(option)), globalSetup]
+        : [[], forFiles];
+    const [, width] = /--test-concurrency[= ](\d+)/.exec(script?.nodeArgs.join(' ') ?? '') ?? [];
     return (job) => ({
       command: [
         process.execPath,
+        ...before,
         builtFile('node-driver.cjs'),
         job.folder,
         String(job.jobs ?? width ?? availableParallelism()),
-        ...tsx,
-        ...options,
+        ...after,
       ],
+      env,
     });
   },
 };

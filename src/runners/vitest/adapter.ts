@@ -3,6 +3,7 @@ import { SpxError } from '../../project/errors';
 import { builtFile } from '../../project/package';
 import { installedRunner, readManifest } from '../manifest';
 import type { Runner } from '../runner';
+import { loadedVariables, nodeOptions } from '../script-launch';
 
 const OLDEST_MAJOR = 3;
 
@@ -25,8 +26,16 @@ export const runner: Runner = {
       rule?.config === undefined
         ? (rule?.args ?? script?.args)
         : [...(rule.args ?? []), `--config=${join(root, rule.config)}`];
+    const env = loadedVariables(root, script);
     return (job) => ({
-      command: [process.execPath, builtFile('vitest-driver.cjs'), job.folder, ...(given ?? [])],
+      command: [
+        process.execPath,
+        ...nodeOptions(script),
+        builtFile('vitest-driver.cjs'),
+        job.folder,
+        ...(given ?? []),
+      ],
+      env,
     });
   },
 };
