@@ -8,10 +8,11 @@ import type { Batch } from '../runners/runner';
 import type { Doubt } from './cache';
 import type { FunctionGrain } from './functions/grain';
 import type { Input, InputKind } from './input';
+import type { LinksTo } from './links';
 import type { Recording, Scope } from './recording';
-import { MODULE_NAMES, Resolver, type Wanted } from './resolution';
+import { MODULE_NAMES, type Resolution, Resolver, type Wanted } from './resolution';
 import type { Snapshot } from './snapshot';
-import { loadedIn, type Touch, touchesIn, wasMade } from './touches';
+import { accountedFor, loadedIn, madeBy, type Touch, touchesIn, wasMade } from './touches';
 
 export interface Collected {
   inputs: Set<Input>;
@@ -22,10 +23,21 @@ export interface Collected {
 }
 
 /** Read by the runtimes and the C library, where no recorder sees it. */
-const AMBIENT_ENV = ['TZ', 'LANG', 'LC_ALL', 'NODE_OPTIONS', 'NODE_PATH', 'NODE_ENV'];
+const AMBIENT_ENV = ['TZ', 'LANG', 'LC_ALL', 'LC_MESSAGES'];
+const NODE_SETTINGS = [
+  'OPTIONS',
+  'PATH',
+  'ENV',
+  'ICU_DATA',
+  'NO_WARNINGS',
+  'PENDING_DEPRECATION',
+  'PRESERVE_SYMLINKS',
+];
 
 const KIND_OF_ACCESS = {
   read: 'file',
+  // Its size is as good as its content.
+  stat: 'file',
   module: 'file',
   probe: 'path',
   list: 'folder',
@@ -36,10 +48,13 @@ export class Collector {
   readonly #snapshot: Snapshot;
   readonly #startedAt: number;
   readonly #resolver: Resolver;
+  readonly #linksTo: LinksTo;
+  readonly #modules = new Map<string, Resolution & { links: Input[] }>();
   readonly #inputs = new Map<string, { input: Input; unsteady: string | undefined }>();
 
   /** `snapshot` is taken after the run, and `startedAt` is on the file system's clock. */
-  constructor(snapshot: Snapshot, startedAt: number) {
+  constructor(snapshot: Snapshot, startedAt: number, linksTo: LinksTo) {
+    this.#linksTo = linksTo;
     this.#snapshot = snapshot;
     this.#startedAt = startedAt;
     this.#resolver = new Resolver(snapshot);
@@ -52,12 +67,14 @@ export class Collector {
   ): (file: string, grain: FunctionGrain | undefined) => Collected {
     const { root } = this.#snapshot.listing;
     const shared = this.#fresh();
-    const sieve = { root, isShared: true, loaded: loadedIn(recording.all), makers: [] };
+    const sieve = { root, isShared: true, loaded: accountedFor(recording) };
     const sharedTouches = touchesIn(recording.shared, sieve);
     for (const touch of sharedTouches) this.#addTouch(shared, touch, recording.shared, true);
+    this.#addStatParts(shared, sharedTouches);
     this.#addEvents(shared, recording.shared, recording.all, sharedTouches);
     this.add(shared, ambientInputs(batch, relativePath(root, batch.cwd)));
 
+    const isMadeByRunner = madeBy(recording.shared);
     return (file, grain) => {
       const collected = { ...shared, inputs: new Set(shared.inputs) };
       const path = this.#snapshot.listing.absolute(file);
@@ -69,7 +86,7 @@ export class Collector {
         isShared: false,
         loaded,
         readsCount: batch.runner === 'vitest',
-        makers: recording.shared,
+        isMadeElsewhere: isMadeByRunner,
       });
       if (recording.shared.length === 0 || !touches.some((touch) => forms.has(touch.path))) {
         const isCommand = batch.runner === 'command';
@@ -83,6 +100,7 @@ export class Collector {
         if (touch.path === path) this.#addResolution(collected, touch, true);
         else this.#addTouch(collected, touch, scopes, false, partsOf?.(touch));
       }
+      this.#addStatParts(collected, touches);
       this.#addEvents(collected, scopes, [...scopes, ...recording.shared], touches);
       this.add(collected, this.#configOf(batch, parentPath(file)));
       return collected;
@@ -145,9 +163,32 @@ export class Collector {
 
   #addResolution(collected: Collected, { access, path }: Touch, isTestFile: boolean): void {
     if (access !== 'module') return;
-    const { wanted } = this.#resolver.ofModule(this.#storedForms(path)[0] ?? path);
+    const { wanted, links, bundler } = this.#module(path);
     // Nothing imports a test file, so what else shares its stem does not matter.
     this.add(collected, isTestFile ? wanted.slice(1) : wanted);
+    for (const link of links) collected.inputs.add(link);
+    if (bundler) collected.blindSpot ??= `${this.#storedForms(path)[0]} runs ${bundler}`;
+  }
+
+  #module(path: string): Resolution & { links: Input[] } {
+    return remember(this.#modules, path, () => ({
+      ...this.#resolver.ofModule(this.#storedForms(path)[0] ?? path),
+      links: this.#linksTo(path),
+    }));
+  }
+
+  /** Modes and times differ between checkouts, so they count only where the project's code speaks of them. */
+  #addStatParts(collected: Collected, touches: Touch[]): void {
+    const paths = touches.flatMap(({ access, path }) => (access === 'stat' ? this.#storedForms(path) : []));
+    if (paths.length === 0) return;
+    const parts = touches.flatMap(
+      ({ access, path }) => (access === 'module' && this.#module(path).statParts) || [],
+    );
+    for (const kind of new Set(['path' as const, ...parts]))
+      this.add(
+        collected,
+        paths.map((path) => [kind, path]),
+      );
   }
 
   /**
@@ -167,7 +208,7 @@ export class Collector {
     const isListenedTo = (address: string): boolean =>
       listeners.some(({ events }) => events.some((event) => event[0] === 'listen' && event[1] === address));
     const hasOpenImport = ({ access, path }: Touch): boolean =>
-      access === 'module' && this.#resolver.ofModule(this.#storedForms(path)[0] ?? path).hasOpenImport;
+      access === 'module' && this.#module(path).hasOpenImport;
     for (const event of scopes.flatMap((scope) => scope.events)) {
       if (event[0] === 'env' || event[0] === 'env-prefix') this.add(collected, [[event[0], event[1]]]);
       else if (event[0] === 'lookup')
@@ -192,10 +233,11 @@ export class Collector {
 }
 
 function ambientInputs({ runner }: Batch, cwd: string): Wanted[] {
-  const wanted = AMBIENT_ENV.map((name): Wanted => ['env', name]);
+  const ownSettings = runner === 'pytest' ? ['LC_CTYPE'] : NODE_SETTINGS.map((name) => `NODE_${name}`);
+  const wanted = [...AMBIENT_ENV, ...ownSettings].map((name): Wanted => ['env', name]);
   // jest applies a manual mock to a package from whichever `__mocks__` folder it is in.
   if (runner === 'jest') wanted.push(['names', '(^|/)__mocks__/']);
-  if (runner === 'pytest') wanted.push(['python', cwd], ['env-prefix', 'PY']);
+  if (runner === 'pytest') wanted.push(['python', cwd], ['env-prefix', 'PYTHON'], ['env-prefix', 'PYTEST']);
   return wanted;
 }
 

@@ -4,6 +4,9 @@ export type InputKind =
   | 'file'
   /** Whether it exists, as what, and where it leads. */
   | 'path'
+  /** Its permissions, and when it was last written. */
+  | 'mode'
+  | 'time'
   /** The names in a folder. */
   | 'folder'
   /** The same without records: what the runner listed must not be outdated by recording the result. */
@@ -17,7 +20,7 @@ export type InputKind =
   | 'python-config'
   /** The interpreter that is found from this folder. */
   | 'python'
-  /** The names of the project's files that match the subject, a regular expression. */
+  /** The names of all files, ignored ones too, that match the subject, a regular expression. */
   | 'names'
   /** The names and content of the files that match the subject, globs from the config as JSON. */
   | 'declared'
@@ -52,6 +55,9 @@ export function describeChange([kind, subject, before, part]: Input, now: string
     case 'path':
     case 'subtree':
       return `${subject} ${verb}`;
+    case 'mode':
+    case 'time':
+      return `the ${kind === 'mode' ? 'permissions' : 'time'} of ${subject} changed`;
     case 'code':
       return part?.id && now !== ABSENT
         ? `function ${part.name} in ${subject} changed`

@@ -1,5 +1,6 @@
 /** Runs test files under the recorders, and keeps each result with what it was made from. */
 import { statSync, writeFileSync } from 'node:fs';
+import { setImmediate } from 'node:timers/promises';
 import { globMatcher } from '../project/glob';
 import { writableLocalPath } from '../project/local-state';
 import { lastName } from '../project/paths';
@@ -11,6 +12,7 @@ import { prepareBatch, runBatches } from '../runners/session';
 import { type Entry, updateEntries } from './cache';
 import { declaredInputs } from './declared';
 import { type Judge, setupDigest } from './evidence';
+import { findLinks, type LinksTo } from './links';
 import type { Grain } from './recorder/events';
 import { prepareDeclared, settle, type Settled } from './settle';
 
@@ -34,15 +36,19 @@ export async function runAndObserve(
   const ready = await Promise.all(batches.map((batch) => prepareBatch(root, batch)));
 
   const declaredFor = await declaredInputs(project.config);
+  await prepareDeclared(judge.snapshot, files, declaredFor);
+  const replaced = withdraw(root, judge, files);
   const start = {
     judge,
     at: nextClockTick(root),
     setup: setupDigest(project),
     functions: options.functions,
     declaredFor,
+    linksTo: whileRunnerStarts(judge, batches, options),
   };
-  await prepareDeclared(judge.snapshot, files, declaredFor);
-  const withdrawn = withdraw(root, judge, files);
+
+  // Its failure is met where it is awaited, after the runner has ended.
+  start.linksTo.catch(() => undefined);
 
   const settled: Settled[] = [];
   // A command may start once per file and leaves no recording, so its verdicts are settled together.
@@ -67,22 +73,37 @@ export async function runAndObserve(
     };
     settled.push(...(await settle(start, batch, ofCommands)));
   }
-  const entries = settled.flatMap(({ entry }) => (entry ? keepFinest(entry, withdrawn.get(entry.file)) : []));
-  updateEntries(root, (earlier) => [...entries, ...earlier]);
+  const entries = settled.flatMap(({ entry }) =>
+    entry ? keepFinest(entry, judge.reusablePass(entry.file)) : [],
+  );
+  updateEntries(root, (earlier) => [...entries, ...earlier.filter((entry) => !replaced(entry))]);
   return settled.map(({ result }) => result);
 }
 
 /**
- * Takes back the results that this run is about to replace. However the run then ends, an interruption
- * included, no older pass on these inputs is left to be reused.
+ * Takes back the passes that this run is about to replace. However the run then ends, an interruption included,
+ * no older pass on these inputs is left to be reused. Gives the test for any result that it replaces.
  */
-function withdraw(root: string, judge: Judge, files: string[]): Map<string, Entry | undefined> {
+function withdraw(root: string, judge: Judge, files: string[]): (entry: Entry) => boolean {
   const holding = files.flatMap((file) => judge.holding(file));
-  const reusable = new Map(files.map((file) => [file, judge.reusablePass(file)]));
   const identity = ({ file, at }: Entry): string => `${at} ${file}`;
-  const gone = new Set(holding.map(identity));
-  if (gone.size > 0) updateEntries(root, (entries) => entries.filter((entry) => !gone.has(identity(entry))));
-  return reusable;
+  const identities = new Set(holding.map(identity));
+  const isReplaced = (entry: Entry): boolean => identities.has(identity(entry));
+  if (holding.some(({ outcome, doubt }) => outcome === 'passed' && !doubt))
+    updateEntries(root, (entries) => entries.filter((entry) => !isReplaced(entry)));
+  return isReplaced;
+}
+
+/** Does what the analysis of the run will need in the time that a runner takes to start. */
+async function whileRunnerStarts(
+  judge: Judge,
+  batches: Batch[],
+  { functions }: ObserveOptions,
+): Promise<LinksTo> {
+  if (batches.every(({ runner }) => runner === 'command')) return () => [];
+  await setImmediate();
+  if (functions) await import('./functions/grain');
+  return findLinks(judge.snapshot);
 }
 
 /** A run that did not watch functions has just confirmed the earlier one that did. */

@@ -7,9 +7,10 @@ import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
 import { parse as parseJsonc } from 'jsonc-parser';
 import { remember } from '../project/collections';
-import { readText, withoutBom } from '../project/files';
+import { withoutBom } from '../project/files';
 import { childPath, foldersUpwards, lastName, parentPath } from '../project/paths';
 import { ABSENT, type InputKind } from './input';
+import { type ModuleText, scanModule } from './module-text';
 import { type Snapshot, stemOf } from './snapshot';
 
 export type Wanted = readonly [kind: InputKind, subject: string];
@@ -17,13 +18,12 @@ export type Wanted = readonly [kind: InputKind, subject: string];
 /** For a test whose import failed, or may have: any new module could change that. */
 export const MODULE_NAMES: Wanted = ['names', String.raw`\.([cm]?[jt]sx?|json|node|vue|svelte)$`];
 
-const SPECIFIER =
-  /\b(?:from|import|require|(?:doM|unm|m)ock|(?:import|require)(?:Actual|Mock)|resolve)\s*(\()?\s*(['"])([^'"\n]+)\2/g;
-const COMPUTED_IMPORT =
-  /\b(?:import|require|(?:require|import\.meta)\.resolve|require(?:Actual|Mock))\s*\(\s*(?!['"][^'"\n]*['"]\s*[),]|\))/;
 const SOURCE = /\.([cm]?[jt]sx?|vue|svelte)$/;
 
-export interface Resolution {
+/** Where package managers note what they installed, which lags behind the lockfile until the next install. */
+const INSTALL_STATE = ['.package-lock.json', '.pnpm/lock.yaml', '.yarn-state.yml', '.yarn-integrity'];
+
+export interface Resolution extends Partial<Pick<ModuleText, 'bundler' | 'statParts'>> {
   wanted: Wanted[];
   /** It has an import whose target cannot be told from its text. */
   hasOpenImport: boolean;
@@ -42,7 +42,13 @@ export class Resolver {
   ofModule(path: string): Resolution {
     return remember(this.#modules, path, () => {
       const packageFolder = /^(?:.*\/)?node_modules\/(?:@[^/]+\/)?[^/]+/.exec(path)?.[0];
-      if (packageFolder) return { wanted: [['file', `${packageFolder}/package.json`]], hasOpenImport: false };
+      if (packageFolder) {
+        const wanted: Wanted[] = [
+          ['file', `${packageFolder}/package.json`],
+          ['folder', `${packageFolder}/node_modules`],
+        ];
+        return { wanted, hasOpenImport: false };
+      }
       const folder = parentPath(path);
       const wanted: Wanted[] = [
         ['stem', childPath(folder, stemOf(lastName(path)))],
@@ -50,17 +56,16 @@ export class Resolver {
       ];
       // `./lib` finds `lib.ts` before `lib/index.ts`.
       if (stemOf(lastName(path)) === 'index' && folder !== '.') wanted.push(['stem', folder]);
-      const text =
-        SOURCE.test(path) && this.#exists(path)
-          ? readFileSync(this.#snapshot.listing.absolute(path), 'utf8')
-          : '';
-      let hasOpenImport = COMPUTED_IMPORT.test(text);
-      for (const [, call, , specifier = ''] of text.matchAll(SPECIFIER)) {
-        const targets = this.#ofSpecifier(specifier.replace(/\?.*/, ''), folder);
+      const { imports, hasComputedImport, bundler, statParts } = scanModule(
+        SOURCE.test(path) ? this.#textOf(path) : '',
+      );
+      let hasOpenImport = hasComputedImport;
+      for (const { specifier, isCall } of imports) {
+        const targets = this.#ofSpecifier(specifier, folder);
         wanted.push(...(targets ?? []));
-        hasOpenImport ||= !targets && call !== undefined;
+        hasOpenImport ||= !targets && isCall;
       }
-      return { wanted, hasOpenImport };
+      return { wanted, hasOpenImport, bundler, statParts };
     });
   }
 
@@ -82,7 +87,10 @@ export class Resolver {
         ['file', childPath(target, 'package.json')],
       ];
       const index = this.#snapshot.listing.entries(target) ? inFolder : [];
-      return [...[...stems].map((stem): Wanted => ['stem', stem]), ...index];
+      // Through a link, the same names can lead to other files.
+      const way = parentPath(target);
+      const link: Wanted[] = this.#snapshot.digest('path', way).includes(' ') ? [['path', way]] : [];
+      return [...[...stems].map((stem): Wanted => ['stem', stem]), ...index, ...link];
     }
     const name = /^(@[\w.-]+\/)?[\w.-]+/.exec(specifier)?.[0];
     const found = name && this.#findPackage(name, folder);
@@ -105,20 +113,34 @@ export class Resolver {
     const known = this.#configs.get(file);
     if (known) return known;
     const name = lastName(file);
-    const wanted: Wanted[] =
-      name === 'node_modules' ? [] : [[name === '__mocks__' ? 'subtree' : 'file', file]];
+    if (name === 'node_modules') return INSTALL_STATE.map((state) => ['file', `${file}/${state}`]);
+    // A mock that is used loads as a module, so only the names count here.
+    if (name === '__mocks__') return this.#namesBelow(file);
+    const wanted: Wanted[] = [['file', file]];
     // Set first, so that configs that refer to each other end the search.
     this.#configs.set(file, wanted);
-    if (file.endsWith('.json') && !/^(package|npm-|\.)/.test(name))
+    if (name.startsWith('.env')) {
+      // vite fills these in from its own copy of the environment.
+      for (const [, variable = ''] of this.#textOf(file).matchAll(/\$\{?(\w+)/g))
+        wanted.push(['env', variable]);
+    } else if (file.endsWith('.json') && !/^(package|npm-|\.)/.test(name)) {
       wanted.push(...this.#ofTypeScriptConfig(file));
+    }
     return wanted;
   }
 
+  #namesBelow(folder: string): Wanted[] {
+    const inner = (this.#snapshot.listing.entries(folder) ?? []).filter(([, type]) => type === 'folder');
+    return [['folder', folder], ...inner.flatMap(([name]) => this.#namesBelow(childPath(folder, name)))];
+  }
+
+  #textOf(file: string): string {
+    const { listing } = this.#snapshot;
+    return listing.stat(file)?.isFile() ? withoutBom(readFileSync(listing.absolute(file), 'utf8')) : '';
+  }
+
   #ofTypeScriptConfig(file: string): Wanted[] {
-    const text = this.#snapshot.digest('path', file).startsWith('folder')
-      ? ''
-      : readText(this.#snapshot.listing.absolute(file));
-    const config = (parseJsonc(withoutBom(text ?? ''), [], { allowTrailingComma: true }) ??
+    const config = (parseJsonc(this.#textOf(file), [], { allowTrailingComma: true }) ??
       {}) as TypeScriptConfig;
     const folder = parentPath(file);
     const linked = [

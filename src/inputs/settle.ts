@@ -11,6 +11,7 @@ import { type Collected, Collector, doubtOf } from './collect';
 import type { Declared } from './declared';
 import type { Judge } from './evidence';
 import type { Input } from './input';
+import type { LinksTo } from './links';
 import { readRecording } from './recording';
 import type { Wanted } from './resolution';
 import { Snapshot } from './snapshot';
@@ -23,6 +24,7 @@ export interface Start {
   setup: string;
   functions: boolean;
   declaredFor: (file: string) => Declared;
+  linksTo: Promise<LinksTo>;
 }
 
 export interface Settled {
@@ -50,7 +52,7 @@ export async function settle(
 ): Promise<Settled[]> {
   const snapshot = new Snapshot(new Listing(start.judge.snapshot.listing.root));
   await prepareDeclared(snapshot, batch.files, start.declaredFor);
-  const collector = new Collector(snapshot, start.at);
+  const collector = new Collector(snapshot, start.at, await start.linksTo);
   // A failure is never reused, so its verdict need not wait for the analysis of functions.
   const isFine = (verdict: TestResult): boolean => start.functions && verdict.outcome === 'passed';
   const grain =

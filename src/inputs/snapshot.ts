@@ -2,7 +2,7 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { remember } from '../project/collections';
-import { variableNames } from '../project/environment';
+import { isShellBookkeeping, variableNames } from '../project/environment';
 import { globMatcher } from '../project/glob';
 import type { Listing } from '../project/listing';
 import { LOCAL_STATE } from '../project/local-state';
@@ -81,6 +81,7 @@ export class Snapshot {
       case 'subtree':
         return this.#everythingFrom(subject, new Set());
       case 'names': {
+        // Not the ignored ones, which tests write to.
         const pattern = new RegExp(subject);
         return this.listing.projectFiles().filter((file) => pattern.test(file));
       }
@@ -123,6 +124,10 @@ export class Snapshot {
         return fileDigest(this.listing, subject);
       case 'path':
         return this.#whereItLeads(subject);
+      case 'mode':
+        return this.listing.stat(subject)?.mode.toString(8) ?? ABSENT;
+      case 'time':
+        return this.listing.stat(subject)?.mtimeMs.toString() ?? ABSENT;
       case 'folder':
       case 'folder-of-sources': {
         const entries = this.listing.entries(subject);
@@ -144,12 +149,15 @@ export class Snapshot {
           ? digestOfList(this.configFiles(kind, subject))
           : this.digest(kind, parentPath(subject));
       }
-      case 'names':
-        return digestOfList(this.sources(kind, subject));
+      case 'names': {
+        const pattern = new RegExp(subject);
+        return digestOfList(this.listing.allFiles().filter((file) => pattern.test(file)));
+      }
       case 'python':
         this.listing.leaveTrail();
         return this.#stored(findPython(this.listing.root, this.listing.absolute(subject)) ?? ABSENT);
       case 'env':
+        if (isShellBookkeeping(subject)) this.listing.leaveTrail();
         return process.env[subject] === undefined ? ABSENT : shortDigest(this.#assignment(subject));
       case 'env-prefix': {
         const names = variableNames().filter((name) => name.startsWith(subject));

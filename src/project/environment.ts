@@ -1,7 +1,9 @@
 /** What a shell keeps for itself. It differs between two calls that are the same in every way that matters. */
-const SHELL_BOOKKEEPING = /^(_|SHLVL|OLDPWD|PWD)$/;
+export function isShellBookkeeping(name: string): boolean {
+  return /^(_|SHLVL|OLDPWD|PWD)$/.test(name);
+}
 
-/** The names of the variables that are set. */
+/** The names of the other variables that are set. */
 export function variableNames(): string[] {
-  return Object.keys(process.env).filter((name) => !SHELL_BOOKKEEPING.test(name));
+  return Object.keys(process.env).filter((name) => !isShellBookkeeping(name));
 }

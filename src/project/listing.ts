@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { remember } from './collections';
+import { errorCode } from './errors';
 import { unlessMissing } from './files';
 import { tryGit } from './git';
 import { absolutePath, childPath, compareText, lastName, parentPath } from './paths';
@@ -9,6 +10,7 @@ export type Entry = readonly [name: string, type: 'file' | 'folder' | 'link'];
 
 /** Folders that tools fill. Nothing in them is the project's own. */
 const TOOL_FOLDER = /^(node_modules|__pycache__|\.git|\.spx|\.venv|\.tox|\.\w+_cache)$/;
+const TOOL_FOLDER_MARKS = new Set(['pyvenv.cfg', 'CACHEDIR.TAG']);
 
 /** The project's folders as they were when first asked for. Each is read once, however many callers want it. */
 export class Listing {
@@ -17,6 +19,7 @@ export class Listing {
   readonly #stats = new Map<string, Stamp | undefined>();
   #isTrailComplete = true;
   #projectFiles: string[] | undefined;
+  #allFiles: string[] | undefined;
   #cache: StatCache | undefined;
 
   constructor(root: string) {
@@ -72,14 +75,21 @@ export class Listing {
   }
 
   /** Every file below a folder. Symbolic links are listed and not followed, so a loop cannot trap the walk. */
-  filesUnder(folder: string, found: string[] = []): string[] {
-    const entries = this.entries(folder) ?? [];
-    if (entries.some(([name]) => name === 'pyvenv.cfg')) return found;
-    for (const [name, type] of entries) {
-      if (type !== 'folder') found.push(childPath(folder, name));
-      else if (!TOOL_FOLDER.test(name)) this.filesUnder(childPath(folder, name), found);
-    }
-    return found;
+  filesUnder(folder: string): string[] {
+    return walk(folder, (inner) => this.entries(inner), []);
+  }
+
+  /** Ignored files too. Among those can be a folder that is another user's, such as a database's, so that is no error. */
+  allFiles(): string[] {
+    const readable = (folder: string): Entry[] | undefined => {
+      try {
+        return this.entries(folder);
+      } catch (error) {
+        if (errorCode(error) !== 'EACCES') throw error;
+        return undefined;
+      }
+    };
+    return (this.#allFiles ??= walk('.', readable, []));
   }
 
   /** The files that git tracks or would track. Outside git, all of them. */
@@ -107,6 +117,16 @@ export class Listing {
     }
     return [...files].filter((file) => !/(^|\/)(node_modules|site-packages)\//.test(file));
   }
+}
+
+function walk(folder: string, entriesOf: (folder: string) => Entry[] | undefined, found: string[]): string[] {
+  const entries = entriesOf(folder) ?? [];
+  if (entries.some(([name]) => TOOL_FOLDER_MARKS.has(name))) return found;
+  for (const [name, type] of entries) {
+    if (type !== 'folder') found.push(childPath(folder, name));
+    else if (!TOOL_FOLDER.test(name)) walk(childPath(folder, name), entriesOf, found);
+  }
+  return found;
 }
 
 function readEntries(folder: string): Entry[] | undefined {

@@ -152,9 +152,22 @@ test('what cannot be observed always runs, unless its inputs are declared', asyn
   expect(await rerun(repo)).toEqual([FILE]);
 });
 
-test('a call of fs that the recorder does not know makes the file always run', async () => {
-  const repo = await recorded(`${FS} fs.statfsSync('.');`);
-  expect((await statusOf(repo)).evidenceReason).toContain('it calls fs.statfs');
+test.each([
+  [
+    'calls a function of fs that the recorder does not know',
+    `${FS} fs.statfsSync('.');`,
+    'it calls fs.statfs',
+  ],
+  [
+    'kills a child that loaded node:wasi',
+    "const { fork } = await import('node:child_process'); const child = fork('child.cjs'); await new Promise((go) => child.on('message', go)); child.kill('SIGKILL');",
+    'it uses node:wasi',
+  ],
+])('a file always runs if it %s', async (_, body, reason) => {
+  const repo = await recorded(body, {
+    'child.cjs': "require('node:' + 'wasi'); process.send(1); setInterval(() => {}, 1000);",
+  });
+  expect((await statusOf(repo)).evidenceReason).toContain(reason);
 });
 
 test.each(['node', 'vitest'])('%s: a test cannot tell that it is being recorded', async (runner) => {
@@ -239,8 +252,9 @@ test('on a tree that is large enough for its answers to be kept, every kind of c
   );
   const pack = () => `.spx/cache/${readdirSync(repo.path('.spx/cache'))[0]}`;
   const untilKept = async (...words) => {
-    await repo.sh(`rm -f .spx/index/${words[0]}`);
-    await vi.waitUntil(() => repo.spx(...words).then(() => repo.exists(`.spx/index/${words[0]}`)), {
+    await repo.sh(`rm -f .spx/index/${words[0]}-*`);
+    const isKept = () => ['text', 'whole'].every((view) => repo.exists(`.spx/index/${words[0]}-${view}`));
+    await vi.waitUntil(() => Promise.all([repo.spx(...words), repo.spx(...words, '--json')]).then(isKept), {
       timeout: 60_000,
     });
   };
@@ -256,6 +270,7 @@ test('on a tree that is large enough for its answers to be kept, every kind of c
     const original = repo.exists(file) && repo.read(file);
     repo.write({ [file]: content });
     expect(await statusOf(repo), file).toMatchObject(seen);
+    expect((await repo.spx('status')).stdout, file).not.toContain('Recorded, fresh');
     if (original === false) repo.remove(file);
     else repo.write({ [file]: original });
   }

@@ -101,6 +101,43 @@ test.each([
   },
 );
 
+test('vitest: a stylesheet counts for its importers only, and a left-over snapshot fails nothing', async () => {
+  const repo = repoWith('vitest', {
+    'spx.config.yaml': 'tree: {nodes: folders}',
+    'vitest.config.js': 'export default { test: { css: true } };',
+    '.env': 'VITE_HOST=${HOST_NAME}',
+    'a.css': '@import "./base.css";',
+    'base.css': '',
+    'own.css': '',
+    'a.test.js': checking('vitest', "import './a.css';", "'good'"),
+    'b.test.js': checking('vitest', "import './base.css';\nimport './own.css';", "'good'"),
+    '__snapshots__/a.test.js.snap': '// Vitest Snapshot v1\n\nexports[`renamed 1`] = `1`;\n',
+  });
+  const recorded = await repo.spx('record');
+  expect(recorded.code, recorded.output).toBe(0);
+  const runs = async (env) => (await repo.spx('why', '--json', { env })).json.tests.map((file) => file.runs);
+  expect(await runs({ HOST_NAME: 'other' })).toEqual([true, true]);
+  repo.write({ 'own.css': 'a {}' });
+  expect(await runs()).toEqual([false, true]);
+  repo.write({ 'base.css': 'a {}' });
+  expect(await runs()).toEqual([true, true]);
+});
+
+test('vitest: a global setup that runs vite itself makes every file always run', async () => {
+  const repo = repoWith('vitest', {
+    'spx.config.yaml': 'tree: {nodes: folders}',
+    'vitest.config.js': "export default { test: { globalSetup: 'global.js' } };",
+    'global.js':
+      "import { runnerImport } from 'vite';\nexport default async () => { process.env.VALUE = (await runnerImport('./lib.js')).module.value; };",
+    'lib.js': esm('good'),
+    'a.test.js': checking('vitest', '', 'process.env.VALUE'),
+  });
+  expect((await repo.spx('record')).code).toBe(0);
+  expect((await repo.spx('why', '--json')).json.tests[0].reasons).toEqual([
+    'a.test.js always runs: global.js runs vite',
+  ]);
+});
+
 test('jest: setup files, their imports, the config, a transformer, babel config and manual mocks', async () => {
   await expectEachToOutdate(
     'jest',

@@ -43,6 +43,67 @@ function javascriptKinds(runner) {
       get: `await (async () => ${load("['..', 'src', 'optional.js'].join('/')")}.value)().catch(() => 'good')`,
       broken: { 'src/optional.js': exporting('bad') },
     },
+    'ignored optional module that appears': {
+      get: `await (async () => ${load("['..', 'local', 'override.js'].join('/')")}.value)().catch(() => 'good')`,
+      broken: { 'local/override.js': exporting('bad') },
+    },
+    'link to a folder of modules repointed': {
+      files: { 'versions/good/lib.js': exporting('good'), 'versions/bad/lib.js': exporting('bad') },
+      link: 'versions/current',
+      get: `${load("['..', 'versions', 'current', 'lib.js'].join('/')")}.value`,
+    },
+    'package installed inside another': {
+      files: {
+        'test/node_modules/outer/index.js': "module.exports = require('inner');",
+        'test/node_modules/inner/index.js': "module.exports = 'good';",
+      },
+      broken: { 'test/node_modules/outer/node_modules/inner/index.js': "module.exports = 'bad';" },
+      get: "require('outer')",
+    },
+    ...(!isJest && {
+      'optional config that a package requires': {
+        files: {
+          'test/node_modules/finder/index.js':
+            "try { module.exports = require(process.cwd() + '/app.cjs'); } catch { module.exports = 'good'; }",
+        },
+        broken: { 'app.cjs': "module.exports = 'bad';" },
+        get: "require('finder')",
+      },
+    }),
+    'permissions of a file': {
+      files: { 'data/key': '' },
+      before: 'chmod 600 data/key',
+      breaking: 'chmod 644 data/key',
+      get: "(fs.statSync('data/key').mode & 0o777) === 0o600 ? 'good' : 'bad'",
+    },
+    'time of a file': {
+      files: { 'data/old': '' },
+      before: 'touch -t 202001010000 data/old',
+      breaking: 'touch data/old',
+      get: "fs.statSync('data/old').mtime.getFullYear() === 2020 ? 'good' : 'bad'",
+    },
+    'file replaced by a link to its like': {
+      files: { 'data/plain': '', 'data/like': '' },
+      breaking: 'ln -sf like data/plain',
+      get: "fs.lstatSync('data/plain').isFile() ? 'good' : 'bad'",
+    },
+    'listing of a folder that the test cleared and filled': text(
+      'data/name.txt',
+      "(fs.rmSync('out', { recursive: true, force: true }), fs.mkdirSync('out'), fs.writeFileSync('out/' + fs.readFileSync('data/name.txt'), ''), fs.readdirSync('out').join())",
+    ),
+    'Node script started by its name': {
+      ...script(
+        'bin/named.cjs',
+        "String(cp.execFileSync('bin/named.cjs'))",
+        (value) => `#!/usr/bin/env node\n${printing(value)}`,
+      ),
+      before: 'chmod +x bin/named.cjs',
+    },
+    'absent program that appears': {
+      broken: { 'bin/tool': '#!/bin/sh' },
+      breaking: 'chmod +x bin/tool',
+      get: "cp.spawnSync('tool', { env: { PATH: 'bin' } }).error ? 'good' : 'bad'",
+    },
     'JSON module': {
       files: { 'src/data.json': '"good"' },
       broken: { 'src/data.json': '"bad"' },
@@ -245,6 +306,7 @@ describe.each(['vitest', 'jest', 'node', 'pytest'])('%s', (runner) => {
     const all = Object.values(kinds);
     const repo = repoWith(runner, {
       'spx.config.yaml': 'tree: {nodes: folders}',
+      '.gitignore': '/node_modules\nlocal\nout\n',
       'README.md': 'A shop',
       [runner === 'pytest' ? 'app/unused.py' : 'src/unused.js']: '',
       ...CONFIGS[runner],
@@ -255,6 +317,7 @@ describe.each(['vitest', 'jest', 'node', 'pytest'])('%s', (runner) => {
       [fileOf('bystander')]: testSource(runner, { get: "'good'" }),
     });
     for (const { link } of all) if (link) symlinkSync('good', repo.path(link));
+    await repo.sh(all.flatMap((kind) => kind.before ?? []).join('\n'));
     const recorded = await repo.spx('record');
     expect(recorded.code, recorded.output).toBe(0);
 
@@ -277,6 +340,7 @@ describe.each(['vitest', 'jest', 'node', 'pytest'])('%s', (runner) => {
       }
       if (kind.env) env[kind.env] = 'bad';
     }
+    await repo.sh(all.flatMap((kind) => kind.breaking ?? []).join('\n'));
     explained = await repo.spx('why', '--json', { env });
     broken = await repo.spx('check', '--changed', '--json', { env });
   });

@@ -3,12 +3,12 @@ import childProcess from 'node:child_process';
 import { basename, resolve } from 'node:path';
 import threads from 'node:worker_threads';
 import { uniqueName } from '../../project/hash';
-import { which } from '../../project/which';
 import { type Caller, findCaller } from './callers';
 import { type Settings, SETTINGS_KEY } from './events';
 import { PRELOAD, withRecorder } from './handover';
 import { intercept, type Log } from './log';
-import { noteAccess, pathOf, realPathOf } from './paths';
+import { noteAccess, pathOf } from './paths';
+import { identifyProgram } from './programs';
 
 type Env = NodeJS.ProcessEnv;
 
@@ -59,13 +59,17 @@ function follow(log: Log, launch: Launch): Env | undefined {
   const words = withoutPlainShell(launch.words);
   const [program = '', ...options] = words;
   const cwd = pathOf(launch.cwd ?? '.') ?? '';
+  const { kind, tried, isSearched } = identifyProgram(program, cwd, launch.env.PATH);
   const isSandboxed = options.some((option) => /^--(experimental-)?permission/.test(option));
-  if (!isThisNode(program, cwd, launch.env) || isSandboxed || SETTINGS_KEY in launch.env) {
-    if (!caller.isRunner)
-      log.add(['unobservable', `it starts ${basename(program)}`], log.scopeFor(caller.file));
-    return undefined;
-  }
-  noteAccess(log, 'probe', cwd, caller);
+  // A shell has commands of its own, which are on no path.
+  const isAbsent = kind === 'absent' && words === launch.words;
+  const canFollow = kind === 'node' && !isSandboxed && !(SETTINGS_KEY in launch.env);
+  if (!canFollow && caller.isRunner) return undefined;
+  const scope = log.scopeFor(caller.file);
+  if (!canFollow && !isAbsent) return void log.add(['unobservable', `it starts ${basename(program)}`], scope);
+  for (const path of [cwd, ...tried]) noteAccess(log, 'probe', path, caller);
+  if (isSearched) log.add(['env', 'PATH'], scope);
+  if (isAbsent) return undefined;
   options.forEach((option, position) => {
     // Node reads or looks for these before any recorder is there.
     const envFile = /^--env-file[\w-]*(?:=(.*))?$/.exec(option);
@@ -82,13 +86,6 @@ function withoutPlainShell(words: string[]): string[] {
   return (line.match(/(?:[^ "']|"[^"]*"|'[^']*')+/g) ?? []).map((word) =>
     word.replace(/^(["'])(.*)\1$/s, '$2'),
   );
-}
-
-function isThisNode(program: string, cwd: string, env: Env): boolean {
-  if (program === process.execPath) return true;
-  if (basename(program) !== 'node') return false;
-  const path = program === 'node' ? which(program, env.PATH) : which('node', resolve(cwd, program, '..'));
-  return path !== undefined && realPathOf(path) === realPathOf(process.execPath);
 }
 
 function settingsFor(log: Log, caller: Caller, label: string): Settings {

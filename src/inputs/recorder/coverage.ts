@@ -34,7 +34,7 @@ export class Coverage {
     this.#session.post('Profiler.enable');
     this.#session.post('Profiler.startPreciseCoverage', { callCount: true, detailed: true });
     before(log, inspector.Session.prototype, 'post', ([method]) => {
-      if (String(method).includes('Coverage')) this.#isSpoiled = true;
+      if (String(method).includes('Coverage')) this.spoil();
     });
     this.watchFunctionTexts(Function.prototype);
   }
@@ -95,6 +95,11 @@ export class Coverage {
       const saved = isCertain && code !== undefined ? this.#save(code) : null;
       this.#log.add(['coverage', path, saved, isCertain ? [...ranges.values()] : []], scope);
     }
+  }
+
+  /** The counts will not tell all that ran, so every module counts whole. */
+  spoil(): void {
+    this.#isSpoiled = true;
   }
 
   /** Forgets one test file, before the next in the same thread. */

@@ -69,7 +69,8 @@ function matters(name: string, { top, next, file, isRunner }: Caller, log: Log):
     frame.startsWith(`${__dirname}/`) ||
     !!runnerPackageOf(frame);
   const isOwn = (frame: string): boolean => !isInternal(frame) && !LIBRARY.test(frame);
-  if (top.startsWith('node:')) return !SURROUNDINGS.test(name) && !isRunner;
+  // With this one, Node colours even what a test captures.
+  if (top.startsWith('node:')) return (name === 'FORCE_COLOR' || !SURROUNDINGS.test(name)) && !isRunner;
   if (isOwn(top) || isOwn(next)) return true;
   if (isRunner && isInternal(next)) return RUNNER_SETTINGS.test(name);
   return !SURROUNDINGS.test(name) || !log.settings.runner || log.isTests(file ?? top);

@@ -9,8 +9,10 @@
 /** The inode that a path had when it was touched, or 0 if it was absent. */
 export type Inode = number;
 
-/** How a path was depended on: its content, its existence, its entries, or everything below it. */
-export type Access = 'read' | 'probe' | 'list' | 'walk';
+/** How a path was depended on: its content, its `stat`, its existence, its entries, or everything below it. */
+export type Access = 'read' | 'stat' | 'probe' | 'list' | 'walk';
+
+export type Making = 'made' | 'made-temporary' | 'cleared';
 
 /** Start and end offsets of a function in compiled code, and whether it ran. */
 export type FunctionRange = [start: number, end: number, ran: 0 | 1];
@@ -27,8 +29,8 @@ export type Event =
   | [type: 'module', path: string, inode: Inode]
   /** A module was looked for under this name in this folder. */
   | [type: 'lookup', folder: string, stem: string]
-  /** The scope made this path, so what it then finds there is its own doing. */
-  | [type: 'made' | 'made-temporary', path: string]
+  /** The scope made or removed this path, so what it then finds there is its own doing. */
+  | [type: Making, path: string]
   | [type: 'env', name: string]
   | [type: 'env-prefix', prefix: string]
   | [type: 'listen' | 'connect', address: string]

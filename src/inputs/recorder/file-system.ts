@@ -13,9 +13,8 @@ const EFFECTS: Record<string, Effect[]> = {
   readFile: ['read'],
   createReadStream: ['read'],
   openAsBlob: ['read'],
-  // Its size is as good as its content.
-  stat: ['read'],
-  lstat: ['read'],
+  stat: ['stat'],
+  lstat: ['stat'],
   exists: ['probe'],
   access: ['probe'],
   realpath: ['probe'],
@@ -134,7 +133,7 @@ function refine(effect: Effect, name: string, second: unknown, caller: Caller): 
   if (effect === 'list' && options.recursive) return 'walk';
   if (name === 'rm' && options.force) return 'clear';
   if (name === 'mkdir' && !options.recursive) return 'create-new';
-  if (caller.isRunner && name.endsWith('stat')) return 'probe';
+  if (caller.isRunner && effect === 'stat') return 'probe';
   if (effect !== 'open') return effect;
   const flags = name === 'open' ? second : (options.flag ?? options.flags ?? 'w');
   if (typeof flags !== 'string' || /^r|^a.*\+/.test(flags)) return 'read';
@@ -144,11 +143,17 @@ function refine(effect: Effect, name: string, second: unknown, caller: Caller): 
 function noteEffect(log: Log, effect: SettledEffect, path: string, caller: Caller): void {
   const scope = log.scopeFor(caller.file);
   if (effect === 'none') return;
-  if (effect === 'read' || effect === 'probe' || effect === 'list' || effect === 'walk') {
+  if (
+    effect === 'read' ||
+    effect === 'stat' ||
+    effect === 'probe' ||
+    effect === 'list' ||
+    effect === 'walk'
+  ) {
     return noteAccess(log, effect, path, caller);
   }
   // Whatever was there is gone for certain, so nothing found there afterwards came from outside.
-  if (effect === 'clear') return noteMade(log, 'made', path, scope);
+  if (effect === 'clear') return noteMade(log, 'cleared', path, scope);
   if (effect === 'create-new') noteAccess(log, 'probe', path, caller);
   if (effect !== 'create' && !caller.isRunner) noteAccess(log, 'probe', dirname(path), caller);
   if (effect !== 'change' && inodeOf(path) === 0) noteMade(log, 'made', path, scope);

@@ -23,6 +23,7 @@ export function watchOutside(log: Log): void {
     const address = event === 'listening' ? (server as net.Server).address() : null;
     if (address) log.add(['listen', typeof address === 'string' ? address : `localhost:${address.port}`]);
   });
+  watchNativeBuiltins(log);
   for (const name of ['send', 'bind'])
     before(log, dgram.Socket.prototype, name, () => giveUp('it uses a UDP socket'));
   before(log, process, 'binding', ([name]) => {
@@ -45,12 +46,16 @@ export function watchOutside(log: Log): void {
   }
 }
 
-/** Built-in modules that open files from native code. No hook tells when one loads, so ask after each test file. */
-export function noteNativeBuiltins(log: Log): void {
-  for (const entry of (process as { moduleLoadList?: string[] }).moduleLoadList ?? []) {
-    const name = /^NativeModule (sqlite|wasi)$/.exec(entry)?.[1];
-    if (name) log.add(['unobservable', `it uses node:${name}`]);
-  }
+/** These open files from native code. The only sign that one loads is its entry in Node's list of modules. */
+function watchNativeBuiltins(log: Log): void {
+  const additions = new Proxy([], {
+    set(target, key, entry: unknown, list: object) {
+      const name = /^NativeModule (sqlite|wasi)$/.exec(String(entry))?.[1];
+      if (name) log.add(['unobservable', `it uses node:${name}`]);
+      return Reflect.set(target, key, entry, list);
+    },
+  });
+  Object.setPrototypeOf(Reflect.get(process, 'moduleLoadList'), additions);
 }
 
 /** `connect` takes a port and a host, a path, options, or Node's own array of parsed arguments. */

@@ -1,7 +1,7 @@
 import { realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { asPath, type Caller, runnerPackageOf } from './callers';
-import type { Access, Inode } from './events';
+import type { Access, Inode, Making } from './events';
 import type { Log } from './log';
 
 const real = {
@@ -47,7 +47,7 @@ export function noteAccess(log: Log, access: Access, path: string, caller: Calle
   log.add([access, realPathOf(path), inode], scope);
 }
 
-export function noteMade(log: Log, type: 'made' | 'made-temporary', path: string, scope: string): void {
+export function noteMade(log: Log, type: Making, path: string, scope: string): void {
   log.add([type, path], scope);
   // A module loader will come across it under its real name.
   log.add([type, real.join(realPathOf(real.dirname(path)), real.basename(path))], scope);

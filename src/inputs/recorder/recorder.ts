@@ -1,6 +1,6 @@
 import Module from 'node:module';
 import os from 'node:os';
-import { isAbsolute } from 'node:path';
+import { basename, dirname, isAbsolute, resolve } from 'node:path';
 import threads from 'node:worker_threads';
 import { findCaller, runnerPackageOf } from './callers';
 import { watchChildren } from './children';
@@ -8,7 +8,7 @@ import { keepEnvironmentCloneable, watchEnvironment } from './environment';
 import type { Settings } from './events';
 import { watchFileSystem } from './file-system';
 import { before, intercept, Log } from './log';
-import { noteNativeBuiltins, watchOutside } from './outside';
+import { watchOutside } from './outside';
 import { noteAccess, noteModule } from './paths';
 
 /** Starts recording everything that this thread depends on. */
@@ -27,21 +27,17 @@ export function startRecorder(settings: Settings): Log {
   keepEnvironmentCloneable(log, threads, 'Worker');
   // Outside a runner's module system, nothing tells of an `import()` that fails.
   if (!settings.runner) log.add(['imports-unwatched']);
-  if (!settings.runner) afterExitListeners(() => log.observe(() => noteNativeBuiltins(log)));
   Module.syncBuiltinESMExports();
   return log;
 }
 
-/** Runs last of all, and adds no listener that a test could count or remove. */
-export function afterExitListeners(work: () => void): void {
-  intercept(process, 'emit', (proceed, args) => {
-    if (args[0] !== 'exit') return proceed(args);
-    try {
-      return proceed(args);
-    } finally {
-      work();
-    }
-  });
+function noteFailedRequire(log: Log, request: string, importer: string): void {
+  if (!findCaller(log).file?.includes('/node_modules/')) return log.add(['import-failed']);
+  // A package that looks for another is covered by the lockfile. One that looks for a file of the project is not.
+  if (!/^\.{0,2}\//.test(request)) return;
+  const path = resolve(dirname(importer), request);
+  log.add(['lookup', dirname(path), basename(path)]);
+  log.add(['lookup', path, 'index']);
 }
 
 function watchRequire(log: Log): void {
@@ -55,8 +51,7 @@ function watchRequire(log: Log): void {
       if (isOwn && isAbsolute(file)) log.observe(() => noteAccess(log, 'probe', file, findCaller(log)));
       return file;
     } catch (error) {
-      // A package's optional imports are covered by the lockfile.
-      log.observe(() => findCaller(log).file?.includes('/node_modules/') || log.add(['import-failed']));
+      log.observe(() => noteFailedRequire(log, String(args[0]), importer));
       throw error;
     }
   });

@@ -5,9 +5,7 @@ import { isMainThread } from 'node:worker_threads';
 import { stackFiles } from '../../inputs/recorder/callers';
 import { Coverage } from '../../inputs/recorder/coverage';
 import { MAIN_SCOPE } from '../../inputs/recorder/events';
-import { before, type Log } from '../../inputs/recorder/log';
-import { noteNativeBuiltins } from '../../inputs/recorder/outside';
-import { afterExitListeners } from '../../inputs/recorder/recorder';
+import { before, intercept, type Log } from '../../inputs/recorder/log';
 import { markFinished } from './finished';
 
 export function watchNodeTest(log: Log): void {
@@ -34,12 +32,23 @@ export function watchNodeTest(log: Log): void {
   );
   afterExitListeners(() =>
     log.observe(() => {
-      noteNativeBuiltins(log);
       coverage?.report(log.base);
       coverage?.stop();
       if (hasFinished) markFinished(log.settings.folder, file);
     }),
   );
+}
+
+/** Runs last of all, and adds no listener that a test could count or remove. */
+function afterExitListeners(work: () => void): void {
+  intercept(process, 'emit', (proceed, args) => {
+    if (args[0] !== 'exit') return proceed(args);
+    try {
+      return proceed(args);
+    } finally {
+      work();
+    }
+  });
 }
 
 /** node:test reports through a socket. In an agent's sandbox Node cannot identify that, and drops all output. */

@@ -1,10 +1,10 @@
 /** Inside vitest's processes: ties what is recorded to the test file that a worker is running. */
+import Module from 'node:module';
 import { isAbsolute } from 'node:path';
 import vm from 'node:vm';
 import { findCaller } from '../../inputs/recorder/callers';
 import { Coverage } from '../../inputs/recorder/coverage';
 import { type AnyFunction, intercept, type Log } from '../../inputs/recorder/log';
-import { noteNativeBuiltins } from '../../inputs/recorder/outside';
 import { inodeOf, noteModule } from '../../inputs/recorder/paths';
 
 interface WorkerGlobals {
@@ -12,20 +12,30 @@ interface WorkerGlobals {
   __vitest_index__?: { vi: object };
 }
 
+/** From Node 22 on. Each worker otherwise compiles all of vitest again, which is a sixth of a small file's time. */
+const compileCache = Module as { enableCompileCache?(): unknown; flushCompileCache?(): void };
+
 /** vitest wraps each module in a function that starts like this. */
 const MODULE_WRAPPER = /^'use strict';async \(([^)]*)\)=>/;
+/** Such a fixture is torn down after the counts are taken. */
+const WORKER_FIXTURE = /\bscope["']?:\s*["'`]worker/;
 const RESOLVED_IMPORT = /__vite_ssr_(?:dynamic_)?import__\("(\/[^"?]+)/g;
 
 export function watchVitest(log: Log): void {
   const globals = globalThis as WorkerGlobals;
   let coverage: Coverage | undefined;
+  compileCache.enableCompileCache?.();
 
   const noteEvaluation = (id: string, code: string): void => {
     const worker = globals.__vitest_worker__;
     if (worker?.filepath && !log.isClaimed) {
       log.isClaimed = true;
       coverage = worker.config.coverage?.enabled ? undefined : Coverage.start(log);
-      afterEachFile(log, globals, () => (noteNativeBuiltins(log), coverage?.report(log.base)));
+      afterEachFile(log, globals, () => {
+        coverage?.report(log.base);
+        // vitest kills its workers, so Node would never get to save this by itself.
+        compileCache.flushCompileCache?.();
+      });
     }
     // Without isolation one worker runs several files, and each gets all that the worker touched.
     if (worker?.filepath) log.add(['test', worker.filepath]);
@@ -34,6 +44,7 @@ export function watchVitest(log: Log): void {
     noteModule(log, path);
     if (query !== undefined) log.add(['read', path, inodeOf(path)]);
     coverage?.noteCompiled(id, code);
+    if (WORKER_FIXTURE.test(code)) coverage?.spoil();
     if (worker) noteImportTargets(log, code, worker.config.root);
   };
 

@@ -1,5 +1,5 @@
 import { stripVTControlCharacters } from 'node:util';
-import type { Reporter, TestModule } from 'vitest/node';
+import type { Reporter, RunnerTestFile, TestModule } from 'vitest/node';
 import { type FileReport, report } from '../protocol';
 import type { Failure } from '../result';
 
@@ -16,7 +16,9 @@ interface ReportedError {
 export function createReporter(folder: string): Reporter {
   const reported = new Set<string>();
   const reportModule = (module: TestModule): void => {
-    if (reported.size !== reported.add(module.id).size) report(folder, describeModule(module));
+    if (reported.size === reported.add(module.id).size) return;
+    if (!process.env.CI) excuseObsoleteSnapshots(module);
+    report(folder, describeModule(module));
   };
   return {
     onTestModuleQueued: (module) => report(folder, { type: 'start', file: module.moduleId }),
@@ -32,6 +34,14 @@ export function createReporter(folder: string): Reporter {
       }
     },
   };
+}
+
+/** vitest fails a file for a left-over snapshot when it may write none. By itself it does that only in CI. */
+function excuseObsoleteSnapshots(module: TestModule): void {
+  const { result } = (module as unknown as { task: RunnerTestFile }).task;
+  const [error, ...others] = result?.errors ?? [];
+  if (result && others.length === 0 && error?.message.startsWith('Obsolete snapshots found'))
+    Object.assign(result, { errors: [], state: 'pass' });
 }
 
 function describeModule(module: TestModule): FileReport {
