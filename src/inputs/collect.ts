@@ -4,12 +4,14 @@ import { remember } from '../project/collections';
 import { unlessMissing } from '../project/files';
 import { childPath, isInside, parentPath, relativePath } from '../project/paths';
 import { statOf } from '../project/stat-cache';
+import { returnCache } from '../runners/jest/kept-cache';
 import type { Batch } from '../runners/runner';
+import { ambientInputs } from './ambient';
 import type { Doubt } from './cache';
 import type { FunctionGrain } from './functions/grain';
 import type { Input, InputKind } from './input';
 import type { LinksTo } from './links';
-import type { Recording, Scope } from './recording';
+import { readRecording, type Scope } from './recording';
 import { MODULE_NAMES, type Resolution, Resolver, type Wanted } from './resolution';
 import type { Snapshot } from './snapshot';
 import { accountedFor, loadedIn, madeBy, type Touch, touchesIn, wasMade } from './touches';
@@ -21,18 +23,6 @@ export interface Collected {
   /** An input that was not the same throughout the run. */
   unsteady: string | undefined;
 }
-
-/** Read by the runtimes and the C library, where no recorder sees it. */
-const AMBIENT_ENV = ['TZ', 'LANG', 'LC_ALL', 'LC_MESSAGES'];
-const NODE_SETTINGS = [
-  'OPTIONS',
-  'PATH',
-  'ENV',
-  'ICU_DATA',
-  'NO_WARNINGS',
-  'PENDING_DEPRECATION',
-  'PRESERVE_SYMLINKS',
-];
 
 const KIND_OF_ACCESS = {
   read: 'file',
@@ -60,19 +50,22 @@ export class Collector {
     this.#resolver = new Resolver(snapshot);
   }
 
-  /** Gives the function that collects one file of the batch. */
+  /** Gives the function that collects one file of the batch. `folder` holds the run's recordings. */
   forBatch(
     batch: Batch,
-    recording: Recording,
+    folder: string | undefined,
   ): (file: string, grain: FunctionGrain | undefined) => Collected {
     const { root } = this.#snapshot.listing;
-    const shared = this.#fresh();
+    const recording = readRecording(folder);
+    const shared: Collected = { inputs: new Set(), blindSpot: undefined, unsteady: undefined };
     const sieve = { root, isShared: true, loaded: accountedFor(recording) };
     const sharedTouches = touchesIn(recording.shared, sieve);
     for (const touch of sharedTouches) this.#addTouch(shared, touch, recording.shared, true);
     this.#addStatParts(shared, sharedTouches);
     this.#addEvents(shared, recording.shared, recording.all, sharedTouches);
-    this.add(shared, ambientInputs(batch, relativePath(root, batch.cwd)));
+    this.add(shared, ambientInputs(root, batch, this.#resolver));
+    if (batch.runner === 'jest' && folder !== undefined)
+      returnCache(this, this.#snapshot, { batch, folder, recording, shared });
 
     const isMadeByRunner = madeBy(recording.shared);
     return (file, grain) => {
@@ -118,10 +111,6 @@ export class Collector {
   hasChangedSinceStart(path: string): boolean {
     // Looked at afresh, after its digest was taken, so that no edit can fall between the two.
     return (statOf(this.#snapshot.listing.absolute(path))?.ctimeMs ?? 0) >= this.#startedAt;
-  }
-
-  #fresh(): Collected {
-    return { inputs: new Set(), blindSpot: undefined, unsteady: undefined };
   }
 
   #lookUp(kind: InputKind, subject: string): { input: Input; unsteady: string | undefined } {
@@ -230,15 +219,6 @@ export class Collector {
     const files = this.#snapshot.configFiles('python-config', folder);
     return [['python-config', folder], ...files.map((file): Wanted => ['file', file])];
   }
-}
-
-function ambientInputs({ runner }: Batch, cwd: string): Wanted[] {
-  const ownSettings = runner === 'pytest' ? ['LC_CTYPE'] : NODE_SETTINGS.map((name) => `NODE_${name}`);
-  const wanted = [...AMBIENT_ENV, ...ownSettings].map((name): Wanted => ['env', name]);
-  // jest applies a manual mock to a package from whichever `__mocks__` folder it is in.
-  if (runner === 'jest') wanted.push(['names', '(^|/)__mocks__/']);
-  if (runner === 'pytest') wanted.push(['python', cwd], ['env-prefix', 'PYTHON'], ['env-prefix', 'PYTEST']);
-  return wanted;
 }
 
 export function doubtOf(file: string, { blindSpot, unsteady }: Collected): Doubt | undefined {

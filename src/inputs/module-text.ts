@@ -6,9 +6,9 @@ const COMPUTED_IMPORT =
   /\b(?:import|require|(?:require|import\.meta)\.resolve|require(?:Actual|Mock))\s*\(\s*(?!['"][^'"\n]*['"]\s*[),]|\))/;
 
 /** A runner has these loaded already, so what they then read for someone else looks like the runner's own work. */
-const BUNDLER = /^(vite|vite-node|esbuild|rolldown|rollup|@swc\/core|lightningcss)(\/|$)/;
+const BUNDLER = /^(vite|vite-node|esbuild|rolldown|rollup|tsup|tsdown|unbuild|@swc\/core|lightningcss)(\/|$)/;
 const BUNDLING =
-  /\b(build|bundle|context|create(Server|Builder)|runnerImport|preview|rolldown|rollup)(Sync|Async)?\s*\(/;
+  /\b(build|bundle|transformFile|context|create(Server|Builder)|runnerImport|preview|rolldown|rollup)(Sync|Async)?\s*\(/;
 
 export interface ModuleText {
   imports: { specifier: string; isCall: boolean }[];

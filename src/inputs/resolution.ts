@@ -5,11 +5,11 @@
 import { readFileSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { posix } from 'node:path';
-import { parse as parseJsonc } from 'jsonc-parser';
 import { remember } from '../project/collections';
 import { withoutBom } from '../project/files';
 import { childPath, foldersUpwards, lastName, parentPath } from '../project/paths';
 import { ABSENT, type InputKind } from './input';
+import { parseLeniently, readTypeScriptConfig, textsIn } from './json-configs';
 import { type ModuleText, scanModule } from './module-text';
 import { type Snapshot, stemOf } from './snapshot';
 
@@ -18,6 +18,7 @@ export type Wanted = readonly [kind: InputKind, subject: string];
 /** For a test whose import failed, or may have: any new module could change that. */
 export const MODULE_NAMES: Wanted = ['names', String.raw`\.([cm]?[jt]sx?|json|node|vue|svelte)$`];
 
+const PACKAGE_NAME = /^(@[\w.-]+\/)?[\w.-]+/;
 const SOURCE = /\.([cm]?[jt]sx?|vue|svelte)$/;
 
 /** Where package managers note what they installed, which lags behind the lockfile until the next install. */
@@ -32,6 +33,10 @@ export interface Resolution extends Partial<Pick<ModuleText, 'bundler' | 'statPa
 export class Resolver {
   readonly #snapshot: Snapshot;
   readonly #modules = new Map<string, Resolution>();
+  readonly #folders = new Map<string, Wanted[]>();
+  readonly #entries = new Map<string, Wanted[]>();
+  /** The folders in which a TypeScript config has bare names looked for. A new file there hides a package. */
+  readonly #searched = new Set<string>();
   readonly #configs = new Map<string, Wanted[]>();
 
   constructor(snapshot: Snapshot) {
@@ -71,30 +76,57 @@ export class Resolver {
 
   /** The JavaScript config that applies in a folder. */
   ofFolder(folder: string): Wanted[] {
-    const files = this.#snapshot.configFiles('js-config', folder);
-    return [['js-config', folder], ...files.flatMap((file) => this.#ofConfig(file))];
+    return remember(this.#folders, folder, () => {
+      const files = this.#snapshot.configFiles('js-config', folder);
+      return [['js-config', folder], ...files.flatMap((file) => this.#ofConfig(file))];
+    });
+  }
+
+  /** A loader fills in `$NAME` from its own copy of the environment. */
+  ofEnvFile(file: string): Wanted[] {
+    const names = [...this.#textOf(file).matchAll(/\$\{?(\w+)/g)];
+    return [['file', file], ...names.map(([, name = '']): Wanted => ['env', name])];
   }
 
   /** `undefined` for a name that is no installed package, such as an alias. */
   #ofSpecifier(specifier: string, folder: string): Wanted[] | undefined {
     if (isBuiltin(specifier) || specifier.startsWith('node:')) return [];
-    if (/^\.\.?(\/|$)/.test(specifier)) {
-      const target = posix.join(folder, specifier).replace(/\/$/, '');
-      // TypeScript writes `./a.js` for `a.ts`.
-      const stems = new Set([target, target.replace(/\.[cm]?[jt]sx?$/, '')]);
-      const inFolder: Wanted[] = [
-        ['stem', childPath(target, 'index')],
-        ['file', childPath(target, 'package.json')],
+    if (/^\.\.?(\/|$)/.test(specifier)) return this.#ofPath(posix.join(folder, specifier));
+    const name = PACKAGE_NAME.exec(specifier)?.[0];
+    const tried = name && this.#findPackage(name, folder);
+    if (!name || !tried) return undefined;
+    const entries = this.#entriesOf(tried.at(-1) ?? '', specifier.slice(name.length));
+    const shadows = [...this.#searched].flatMap((base) => this.#ofPath(posix.join(base, specifier)));
+    return [...tried.map((path): Wanted => ['path', path]), ...entries, ...shadows];
+  }
+
+  #ofPath(path: string): Wanted[] {
+    const target = path.replace(/\/$/, '');
+    // TypeScript writes `./a.js` for `a.ts`.
+    const wanted = [target, target.replace(/\.[cm]?[jt]sx?$/, '')].map((stem): Wanted => ['stem', stem]);
+    if (this.#snapshot.listing.entries(target))
+      wanted.push(['stem', childPath(target, 'index')], ['file', childPath(target, 'package.json')]);
+    // Through a link, the same names can lead to other files.
+    if (this.#snapshot.digest('path', parentPath(target)).includes(' '))
+      wanted.push(['path', parentPath(target)]);
+    return wanted;
+  }
+
+  /** What a package offers has to exist even where it is mocked. Only one of the workspace is likely to lose it. */
+  #entriesOf(installed: string, subpath: string): Wanted[] {
+    const manifest = `${installed}/package.json`;
+    if (!/^folder (?!.*node_modules\/)/.test(this.#snapshot.digest('path', installed)))
+      return [['file', manifest]];
+    return remember(this.#entries, installed + subpath, () => {
+      const { main, module, exports } = parseLeniently(this.#textOf(manifest));
+      const targets = [subpath, ...textsIn([main, module, exports])].filter(
+        (target) => target && !target.includes('*'),
+      );
+      return [
+        ['file', manifest],
+        ...targets.flatMap((target) => this.#ofPath(posix.join(installed, target))),
       ];
-      const index = this.#snapshot.listing.entries(target) ? inFolder : [];
-      // Through a link, the same names can lead to other files.
-      const way = parentPath(target);
-      const link: Wanted[] = this.#snapshot.digest('path', way).includes(' ') ? [['path', way]] : [];
-      return [...[...stems].map((stem): Wanted => ['stem', stem]), ...index, ...link];
-    }
-    const name = /^(@[\w.-]+\/)?[\w.-]+/.exec(specifier)?.[0];
-    const found = name && this.#findPackage(name, folder);
-    return found ? found.map((path): Wanted => ['path', path]) : undefined;
+    });
   }
 
   /** Each place that Node would try for a package, ending with the one that has it. */
@@ -114,18 +146,14 @@ export class Resolver {
     if (known) return known;
     const name = lastName(file);
     if (name === 'node_modules') return INSTALL_STATE.map((state) => ['file', `${file}/${state}`]);
+    if (name.startsWith('.env')) return this.ofEnvFile(file);
     // A mock that is used loads as a module, so only the names count here.
     if (name === '__mocks__') return this.#namesBelow(file);
     const wanted: Wanted[] = [['file', file]];
     // Set first, so that configs that refer to each other end the search.
     this.#configs.set(file, wanted);
-    if (name.startsWith('.env')) {
-      // vite fills these in from its own copy of the environment.
-      for (const [, variable = ''] of this.#textOf(file).matchAll(/\$\{?(\w+)/g))
-        wanted.push(['env', variable]);
-    } else if (file.endsWith('.json') && !/^(package|npm-|\.)/.test(name)) {
+    if (file.endsWith('.json') && !/^(package|npm-|\.)/.test(name))
       wanted.push(...this.#ofTypeScriptConfig(file));
-    }
     return wanted;
   }
 
@@ -140,44 +168,36 @@ export class Resolver {
   }
 
   #ofTypeScriptConfig(file: string): Wanted[] {
-    const config = (parseJsonc(this.#textOf(file), [], { allowTrailingComma: true }) ??
-      {}) as TypeScriptConfig;
     const folder = parentPath(file);
-    const linked = [
-      config.extends ?? [],
-      [config.references ?? []].flat().map((reference) => reference?.path),
-    ].flat();
-    const others = linked.flatMap((link) => {
-      if (typeof link !== 'string') return [];
-      const base = link.startsWith('.')
-        ? posix.join(folder, link)
-        : (this.#findPackage(link, folder)?.at(-1) ?? this.#findPackage(`${link}.json`, folder)?.at(-1));
-      return base
-        ? [base, `${base}.json`, `${base}/tsconfig.json`].filter((path) => path.endsWith('.json'))
-        : [];
-    });
-    const wanted = others.flatMap((other) => this.#ofConfig(other));
-    const { baseUrl, paths } = config.compilerOptions ?? {};
-    // Where an alias has several targets, a new file in an earlier one takes over.
-    if (Object.values(paths ?? {}).some((targets) => Array.isArray(targets) && targets.length > 1))
-      wanted.push(MODULE_NAMES);
-    // A new file there would hide the package of the same name.
-    if (typeof baseUrl === 'string') {
-      const base = posix.join(folder, baseUrl).replace(/\/$/, '');
-      const packages = this.#snapshot.listing.entries(childPath(folder, 'node_modules')) ?? [];
-      const shadows = packages.filter(([name]) => !name.startsWith('.'));
-      wanted.push(...shadows.map(([name]): Wanted => ['stem', childPath(base, name)]));
-    }
+    const { linked, searched, hasFallbacks } = readTypeScriptConfig(this.#textOf(file));
+    const wanted = linked.flatMap((link) => this.#ofLinkedConfig(link, folder));
+    if (hasFallbacks) wanted.push(MODULE_NAMES);
+    for (const base of searched) this.#searched.add(posix.join(folder, base));
     return wanted;
+  }
+
+  #ofLinkedConfig(link: string, folder: string): Wanted[] {
+    const ofForms = (path: string): Wanted[] =>
+      [path, `${path}.json`, `${path}/tsconfig.json`].flatMap((form) =>
+        form.endsWith('.json') ? this.#ofConfig(form) : [],
+      );
+    if (link.startsWith('.')) return ofForms(posix.join(folder, link));
+    const name = PACKAGE_NAME.exec(link)?.[0] ?? link;
+    const installed = this.#findPackage(name, folder)?.at(-1);
+    if (installed === undefined) return [];
+    const manifest = `${installed}/package.json`;
+    const { exports, tsconfig } = parseLeniently(this.#textOf(manifest));
+    const subpath = link.slice(name.length + 1);
+    const offered = textsIn([exports, tsconfig]).map((target) =>
+      target.replace('*', subpath.replace(/\.json$/, '')),
+    );
+    return [
+      ['file', manifest],
+      ...[subpath, ...offered].flatMap((target) => ofForms(posix.join(installed, target))),
+    ];
   }
 
   #exists(path: string): boolean {
     return this.#snapshot.digest('path', path) !== ABSENT;
   }
-}
-
-interface TypeScriptConfig {
-  extends?: unknown;
-  references?: ({ path?: unknown } | null)[];
-  compilerOptions?: { baseUrl?: unknown; paths?: object | null } | null;
 }

@@ -12,7 +12,6 @@ import type { Declared } from './declared';
 import type { Judge } from './evidence';
 import type { Input } from './input';
 import type { LinksTo } from './links';
-import { readRecording } from './recording';
 import type { Wanted } from './resolution';
 import { Snapshot } from './snapshot';
 
@@ -59,7 +58,7 @@ export async function settle(
     folder !== undefined && verdicts.some(isFine)
       ? new (await import('./functions/grain')).FunctionGrain(snapshot, folder)
       : undefined;
-  const collect = collector.forBatch(batch, readRecording(folder));
+  const collect = collector.forBatch(batch, folder);
 
   const collectAll = (verdict: TestResult): Collected => {
     const collected = collect(verdict.file, isFine(verdict) ? grain : undefined);

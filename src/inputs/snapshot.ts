@@ -158,7 +158,7 @@ export class Snapshot {
         return this.#stored(findPython(this.listing.root, this.listing.absolute(subject)) ?? ABSENT);
       case 'env':
         if (isShellBookkeeping(subject)) this.listing.leaveTrail();
-        return process.env[subject] === undefined ? ABSENT : shortDigest(this.#assignment(subject));
+        return Object.hasOwn(process.env, subject) ? shortDigest(this.#assignment(subject)) : ABSENT;
       case 'env-prefix': {
         const names = variableNames().filter((name) => name.startsWith(subject));
         return digestOfList(names.map((name) => this.#assignment(name)));

@@ -70,7 +70,7 @@ export async function runBatches(
         onEvent,
       });
       const verdicts = hasBailed() ? failuresOnly(ended, failed) : judgeAttempt(ended);
-      await options.onSettled(verdicts.results, batch, folder);
+      await options.onSettled(withScriptHint(verdicts.results, batch), batch, folder);
       return verdicts.again;
     });
     for (const group of again) await run(ready, group);
@@ -109,6 +109,15 @@ function request(
   { signal, timeout }: RunOptions,
 ): Pick<AttemptRequest, 'root' | 'signal' | 'timeout'> {
   return { root, signal, timeout: timeout ?? config.tests?.timeout ?? DEFAULT_TIMEOUT_SECONDS };
+}
+
+/** Tells, once, what the `test` script does and spx does not, since a failure may come from that. */
+function withScriptHint(results: TestResult[], { script }: Batch): TestResult[] {
+  const first = results.find(({ outcome }) => outcome !== 'passed');
+  if (!first || !script?.unfollowed.length) return results;
+  const message = `spx leaves out: ${script.unfollowed.join('; ')}. If the tests need that, start spx the same way.`;
+  const failures = [...(first.failures ?? []), { name: 'The test script', message }];
+  return results.with(results.indexOf(first), { ...first, failures });
 }
 
 /** A run that was stopped has no complete report, so only its failures stand. */

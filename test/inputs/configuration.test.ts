@@ -101,6 +101,24 @@ test.each([
   },
 );
 
+test('vitest: a tsconfig that a package exports, and a new file that hides a package', async () => {
+  await expectEachToOutdate(
+    'vitest',
+    {
+      'vitest.config.js': 'export default { resolve: { tsconfigPaths: true } };',
+      'app/tsconfig.json': { extends: 'presets/base', compilerOptions: { paths: { '*': ['./src/*'] } } },
+      'app/node_modules/presets/package.json': { exports: { './base': './configs/strict.json' } },
+      'app/node_modules/presets/configs/strict.json': {},
+      'app/node_modules/dep/index.js': cjs('good'),
+      'app/a.test.ts': checking('vitest', "import { value } from 'dep';", 'value'),
+    },
+    [
+      ['app/node_modules/presets/configs/strict.json', { compilerOptions: { target: 'es2015' } }],
+      ['app/src/dep.ts', esm('bad')],
+    ],
+  );
+});
+
 test('vitest: a stylesheet counts for its importers only, and a left-over snapshot fails nothing', async () => {
   const repo = repoWith('vitest', {
     'spx.config.yaml': 'tree: {nodes: folders}',
@@ -111,7 +129,8 @@ test('vitest: a stylesheet counts for its importers only, and a left-over snapsh
     'own.css': '',
     'a.test.js': checking('vitest', "import './a.css';", "'good'"),
     'b.test.js': checking('vitest', "import './base.css';\nimport './own.css';", "'good'"),
-    '__snapshots__/a.test.js.snap': '// Vitest Snapshot v1\n\nexports[`renamed 1`] = `1`;\n',
+    '__snapshots__/a.test.js.snap':
+      '// Vitest Snapshot v1, https://vitest.dev/guide/snapshot.html\n\nexports[`renamed 1`] = `1`;\n',
   });
   const recorded = await repo.spx('record');
   expect(recorded.code, recorded.output).toBe(0);
@@ -190,6 +209,19 @@ test('node:test through tsx: a TypeScript module', async () => {
     {
       'lib.ts': "export const value: string = 'good';",
       'a.test.ts': checking('node', "import { value } from './lib';", 'value'),
+    },
+    [['lib.ts', esm('bad')]],
+  );
+});
+
+test('a child that runs TypeScript through tsx is followed', async () => {
+  const output = "String(execFileSync(process.execPath, ['--import', 'tsx', 'cli.ts'])).trim()";
+  await expectEachToOutdate(
+    'vitest',
+    {
+      'cli.ts': "import { value } from './lib';\nconsole.log(value);",
+      'lib.ts': "export const value: string = 'good';",
+      'a.test.js': checking('node', "import { execFileSync } from 'node:child_process';", output),
     },
     [['lib.ts', esm('bad')]],
   );

@@ -5,6 +5,8 @@ import { outline } from '../../src/inputs/functions/outline';
 const SOURCE = `import { helper, spare } from './helper';
 import { idle } from './idle';
 import type { Shape } from './shape';
+export type { idle };
+export { idle as again } from './other';
 export const LIMIT = 3;
 export function first(size = 1): Shape { return helper(size); }
 export function second() { /* body */ return 2; }
@@ -49,6 +51,13 @@ test.each([
   ['a bad regular expression', '/* body */', '/(/;'],
 ])('%s changes the outline', (_, before, after) => {
   expect(outlineOf(SOURCE.replace(before, after))).not.toBe(outlineOf(SOURCE));
+});
+
+test('a body of a script that is no longer strict code changes the outline', () => {
+  const script = (body) =>
+    outline('script.cjs', `#!/usr/bin/env node\nfunction idle() { ${body} }`)[0].digest;
+  expect(script('const name = 1;')).toBe(script(''));
+  expect(script('const package = 1;')).not.toBe(script(''));
 });
 
 test('no edit goes unseen by every part', () => {

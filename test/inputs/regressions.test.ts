@@ -152,6 +152,10 @@ function javascriptKinds(runner) {
       get: "fs.readFileSync('data/link', 'utf8')",
     },
     'environment variable': { env: 'SHOP_MODE', get: "process.env.SHOP_MODE ?? 'good'" },
+    'presence of a variable': {
+      env: 'SHOP_MODE',
+      get: "process.env.hasOwnProperty('SHOP_MODE') ? 'bad' : 'good'",
+    },
     'copy of the environment': { env: 'SHOP_COPY', get: "({ ...process.env }).SHOP_COPY ?? 'good'" },
     'child Node process': script(
       'bin/child.cjs',
@@ -179,6 +183,21 @@ function javascriptKinds(runner) {
       { alwaysRuns: true },
     ),
     ...((isVitest || isJest) && {
+      'variable that a matcher reads': {
+        env: 'SHOP_MATCHED',
+        top: isVitest ? "import { expect } from 'vitest';" : '',
+        get: "(expect(process.env).not.toHaveProperty('SHOP_MATCHED'), 'good')",
+      },
+      'entry that a mocked workspace package loses': {
+        files: {
+          'pkg/package.json': { name: 'pkg', exports: { './sub': './entry.js' } },
+          'pkg/entry.js': '',
+        },
+        before: 'ln -s ../../pkg test/node_modules/pkg',
+        broken: { 'pkg/package.json': { name: 'pkg', exports: { './other': './entry.js' } } },
+        top: `${isVitest ? "import { vi } from 'vitest';\nvi" : 'jest'}.mock('pkg/sub', () => ({ value: 'good' }));\n${importing('pkg/sub')}`,
+        get: 'value',
+      },
       'aliased file': module('src/aliased.js', { top: importing('@src/aliased.js'), get: 'value' }),
       'new file that shadows an import': {
         files: { 'src/shadowed/index.js': exporting('good') },
@@ -343,6 +362,7 @@ describe.each(['vitest', 'jest', 'node', 'pytest'])('%s', (runner) => {
     await repo.sh(all.flatMap((kind) => kind.breaking ?? []).join('\n'));
     explained = await repo.spx('why', '--json', { env });
     broken = await repo.spx('check', '--changed', '--json', { env });
+    expect(broken.code, broken.output).toBe(1);
   });
 
   test.each(Object.keys(kinds))('%s', (name) => {

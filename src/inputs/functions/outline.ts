@@ -2,7 +2,7 @@
  * Splits a module into its outline and its function bodies. The outline is all that matters to a test that
  * loads the module and calls nothing: top-level code, signatures, and whatever in a body acts at load time.
  */
-import { parseSync } from 'oxc-parser';
+import { type ParseResult, parseSync } from 'oxc-parser';
 import { shortDigest } from '../digest';
 
 export interface Part {
@@ -52,8 +52,13 @@ const BINDING_KEYS = /^(id|params|param)$/;
 /** The outline first, then each function before those nested in it. `undefined` if it does not parse cleanly. */
 export function outline(file: string, text: string): Part[] | undefined {
   const lang = /\.[cm]?ts$/.test(file) ? 'ts' : file.endsWith('.tsx') ? 'tsx' : 'jsx';
-  const parsed = parseSync(file, text, { lang, sourceType: 'unambiguous', showSemanticErrors: true });
+  const parse = (source: string): ParseResult =>
+    parseSync(file, source, { lang, sourceType: 'unambiguous', showSemanticErrors: true });
+  const parsed = parse(text);
   if (parsed.errors.length > 0) return undefined;
+  // A runner may load a script as strict code, which refuses more.
+  const loadsStrictly =
+    parsed.module.hasModuleSyntax || parse(`'use strict';${text.replace(/^#!/, '//')}`).errors.length === 0;
   const survey = new Survey(text.length);
   survey.visit(parsed.program as unknown as SyntaxNode, undefined, survey.top, false);
   if (survey.hasBadRegex) return undefined;
@@ -76,7 +81,13 @@ export function outline(file: string, text: string): Part[] | undefined {
     return JSON.stringify(cuts.flatMap((cut, i) => (i % 2 === 0 ? text.slice(cut, cuts[i + 1]) : [])));
   };
   const pragmas = parsed.comments.map((comment) => comment.value).filter((comment) => PRAGMA.test(comment));
-  const onLoad = [usedImports, pragmas, [...survey.jsxKinds].sort(), [...survey.pinned].map(ownText)];
+  const onLoad = [
+    loadsStrictly,
+    usedImports,
+    pragmas,
+    [...survey.jsxKinds].sort(),
+    [...survey.pinned].map(ownText),
+  ];
   for (const part of survey.parts)
     part.digest = shortDigest(ownText(part) + (part.parent ? '' : JSON.stringify(onLoad)));
   return survey.parts;
@@ -110,10 +121,11 @@ class Survey {
   }
 
   visit(node: SyntaxNode, parent: SyntaxNode | undefined, part: Part, isBinding: boolean): void {
-    if (node.type === 'ImportDeclaration' || TYPE_DECLARATIONS.test(node.type)) return;
+    if (usesNoValue(node)) return;
     this.#note(node, parent, part, isBinding);
     for (const [key, value] of Object.entries(node)) {
-      const isLabel = key === 'label' || ((key === 'property' || key === 'key') && !node.computed);
+      const isLabel =
+        key === 'label' || key === 'exported' || ((key === 'property' || key === 'key') && !node.computed);
       if (typeof value !== 'object' || !value || isLabel || TYPE_KEYS.test(key)) continue;
       const isBody = key === 'body' && FUNCTIONS.has(node.type);
       const owner = isBody ? this.#addFunction(node, parent, part) : part;
@@ -163,6 +175,14 @@ class Survey {
     this.parts.push(part);
     return part;
   }
+}
+
+/** Imports, re-exports and whatever is only a type. */
+function usesNoValue(node: SyntaxNode): boolean {
+  const namesModule = /^(Import|Export\w+)Declaration$/.test(node.type) && !!node.source;
+  return (
+    namesModule || node.exportKind === 'type' || node.declare === true || TYPE_DECLARATIONS.test(node.type)
+  );
 }
 
 interface Regex {

@@ -16,6 +16,7 @@ const TOOLS = inPackages(
   '@?rolldown|@?rollup|@?esbuild|@oxc-[^/]*|lightningcss[^/]*|@swc|@?unrs[^/]*|@parcel|fsevents|detect-libc',
   '@babel|browserslist|yargs[^/]*|y18n|escalade|import-local|pkg-dir|find-up|locate-path|path-exists',
 );
+const TSX = inPackages('tsx');
 /** Frames that only pass a call on. */
 const GO_BETWEEN = /\/node_modules\/(graceful-fs|gensync|pirates|@nodelib|@vitest\/spy|tinyspy|jest-mock)\//;
 
@@ -26,9 +27,9 @@ export interface Caller {
   file: string | undefined;
   /** The nearest frame outside the recorder, Node's own included. */
   top: string;
-  /** The frame after that. */
-  next: string;
   isRunner: boolean;
+  /** All of them, nearest first. */
+  frames: string[];
 }
 
 /** The folder of the package that holds a file, if it is a runner or one of its tools. */
@@ -48,8 +49,9 @@ export function findCaller(log: Log): Caller {
   return {
     file,
     top: frames[0] ?? '',
-    next: frames[1] ?? '',
-    isRunner: isRunner && log.settings.runner !== undefined,
+    // A test's child has no runner, but it may have tsx to load its modules.
+    isRunner: isRunner && (log.settings.runner !== undefined || TSX.test(decisive ?? '')),
+    frames,
   };
 }
 

@@ -66,7 +66,10 @@ function follow(log: Log, launch: Launch): Env | undefined {
   const canFollow = kind === 'node' && !isSandboxed && !(SETTINGS_KEY in launch.env);
   if (!canFollow && caller.isRunner) return undefined;
   const scope = log.scopeFor(caller.file);
-  if (!canFollow && !isAbsent) return void log.add(['unobservable', `it starts ${basename(program)}`], scope);
+  if (!canFollow && !isAbsent) {
+    log.add(['unobservable', `it starts ${basename(program)}`], scope);
+    return undefined;
+  }
   for (const path of [cwd, ...tried]) noteAccess(log, 'probe', path, caller);
   if (isSearched) log.add(['env', 'PATH'], scope);
   if (isAbsent) return undefined;
@@ -88,12 +91,14 @@ function withoutPlainShell(words: string[]): string[] {
   );
 }
 
-function settingsFor(log: Log, caller: Caller, label: string): Settings {
+function settingsFor(log: Log, caller: Caller, what: 'a Node process' | 'a worker thread'): Settings {
   const [parent, scope] = [log.scopeFor(caller.file), uniqueName()];
+  // In a test's child, tsx starts threads for itself and a process for the code under test.
+  const runner = log.settings.runner ?? (caller.isRunner && what === 'a worker thread' ? 'tsx' : undefined);
   // A runner may start a worker and end it unused. What a test starts must report.
   const isRunners = caller.isRunner || (caller.file === undefined && !log.isClaimed);
-  if (!isRunners) log.add(['uses', scope, label], parent);
-  return { ...log.settings, scope, parent, runner: isRunners ? log.settings.runner : undefined };
+  if (!isRunners) log.add(['uses', scope, what], parent);
+  return { ...log.settings, scope, parent, runner: isRunners ? runner : undefined };
 }
 
 function watchThreads(log: Log): void {

@@ -2,11 +2,13 @@ import { type Caller, findCaller, runnerPackageOf } from './callers';
 import { intercept, type Log } from './log';
 
 /**
- * What libraries read to choose colours and to spot a CI service or an agent. These differ
- * between a terminal, a hook and a CI job, and count as inputs only when the project's own code reads them.
+ * What libraries read to choose colours and to spot an agent. These differ between a terminal and a hook,
+ * and count as inputs only when the project's own code reads them, or a library on a test's behalf.
  */
 const SURROUNDINGS =
-  /^(_|CI|PATH|HOME|PWD|SHELL|EDITOR|TMPDIR|(COLOR)?TERM.*|(NO|FORCE)_COLOR|npm_.*|XDG_.*|GITHUB_.*|CLAUDE.*|CODEX_.*|GEMINI_CLI.*|CURSOR_.*|AI_AGENT)$/;
+  /^(_|PATH|HOME|PWD|SHELL|EDITOR|TMPDIR|(COLOR)?TERM.*|(NO|FORCE)_COLOR|npm_.*|XDG_.*|CLAUDE.*|CODEX_.*|GEMINI_CLI.*|CURSOR_.*|AI_AGENT)$/;
+/** Node and the runners read these for their colours too. A library may do more with them. */
+const CI_SERVICE = /^(CI|GITHUB_.*)$/;
 
 /** Of the hundred variables that a runner reads, these change how tests run. The rest name CI services. */
 const RUNNER_SETTINGS = /^(NODE_|BABEL_|BROWSERSLIST|JEST_|VITE|TSX_|ESBUILD_)/;
@@ -62,17 +64,21 @@ export function watchEnvironment(log: Log, holder: { env: NodeJS.ProcessEnv }): 
 }
 
 /** Looks two frames deep, because `import.meta.env` reads through the runner. */
-function matters(name: string, { top, next, file, isRunner }: Caller, log: Log): boolean {
+function matters(name: string, { frames, file, isRunner }: Caller, log: Log): boolean {
   const isInternal = (frame: string): boolean =>
     frame === '' ||
     frame.startsWith('node:') ||
     frame.startsWith(`${__dirname}/`) ||
     !!runnerPackageOf(frame);
   const isOwn = (frame: string): boolean => !isInternal(frame) && !LIBRARY.test(frame);
+  const [top = '', next = ''] = frames;
+  const isForColours = SURROUNDINGS.test(name) || CI_SERVICE.test(name);
   // With this one, Node colours even what a test captures.
-  if (top.startsWith('node:')) return (name === 'FORCE_COLOR' || !SURROUNDINGS.test(name)) && !isRunner;
+  if (top.startsWith('node:')) return (name === 'FORCE_COLOR' || !isForColours) && !isRunner;
   if (isOwn(top) || isOwn(next)) return true;
-  if (isRunner && isInternal(next)) return RUNNER_SETTINGS.test(name);
+  // A matcher reads for the test that called it.
+  if (isRunner && isInternal(next))
+    return RUNNER_SETTINGS.test(name) || (!isForColours && frames.some(isOwn));
   return !SURROUNDINGS.test(name) || !log.settings.runner || log.isTests(file ?? top);
 }
 

@@ -32,7 +32,7 @@ export function watchOutside(log: Log): void {
   before(log, process, 'dlopen', ([, path]) => {
     noteModule(log, String(path));
     const { isRunner, file } = findCaller(log);
-    if (runnerPackageOf(String(path)) && isRunner && log.scopeFor(file) === log.base) return;
+    if (runnerPackageOf(String(path)) && isRunner && !log.isTests(file ?? '')) return;
     log.add(['unobservable', `it loads the native add-on ${basename(String(path))}`]);
   });
   for (const resolver of [dns, dns.promises, dns.Resolver.prototype, dns.promises.Resolver.prototype]) {

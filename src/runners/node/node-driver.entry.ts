@@ -2,15 +2,19 @@
 import { resolve } from 'node:path';
 import { run } from 'node:test';
 import type { TestEvent } from 'node:test/reporters';
+import { pathToFileURL } from 'node:url';
 import { inParallel } from '../../project/collections';
+import { importNatively } from '../import-natively';
 import { type FileReport, readJob, report } from '../protocol';
 import type { Failure } from '../result';
 import { hasFinished } from './finished';
 
+const GLOBAL_SETUP = '--test-global-setup=';
+
 const [folder = '', width, ...nodeOptions] = process.argv.splice(2);
 const job = readJob(folder);
 // Each file's process inherits these. Given to this process, a loader would slow it for nothing.
-process.execArgv.push(...nodeOptions);
+process.execArgv.push(...nodeOptions.filter((option) => !option.startsWith(GLOBAL_SETUP)));
 process.setMaxListeners(0);
 
 /** One `run` per file, because an event names the file that defines a test, which may be a helper. */
@@ -58,4 +62,15 @@ function withoutSummary(printed: string): string {
     .trim();
 }
 
-void inParallel(job.files, Number(width), runFile).then(() => report(folder, { type: 'end' }));
+type GlobalHooks = Partial<Record<'globalSetup' | 'globalTeardown', () => unknown>>;
+
+async function main(): Promise<void> {
+  const setup = nodeOptions.find((option) => option.startsWith(GLOBAL_SETUP))?.slice(GLOBAL_SETUP.length);
+  const hooks = setup === undefined ? {} : ((await importNatively(pathToFileURL(setup).href)) as GlobalHooks);
+  await hooks.globalSetup?.();
+  await inParallel(job.files, Number(width), runFile);
+  await hooks.globalTeardown?.();
+  report(folder, { type: 'end' });
+}
+
+void main();

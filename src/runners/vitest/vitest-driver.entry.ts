@@ -7,6 +7,7 @@ import type { TestProject, TestSpecification, Vitest } from 'vitest/node';
 import { PRELOAD } from '../../inputs/recorder/handover';
 import type { Log } from '../../inputs/recorder/log';
 import { inodeOf, noteModule } from '../../inputs/recorder/paths';
+import { importNatively } from '../import-natively';
 import { readJob, report } from '../protocol';
 import { createReporter } from './reporter';
 
@@ -51,10 +52,6 @@ async function createVitest(): Promise<{ vitest: Vitest; filter: string[] }> {
   // Dependencies that vite bundled earlier may be older than their sources.
   return { vitest: await api.createVitest('test', options, { optimizeDeps: { force: true } }), filter };
 }
-
-// The bundler would turn a plain `import()` into `require`.
-// oxlint-disable-next-line typescript/no-implied-eval
-const importNatively = new Function('url', 'return import(url)') as (url: string) => Promise<unknown>;
 
 async function run(vitest: Vitest, all: TestSpecification[]): Promise<void> {
   const rank = new Map(
