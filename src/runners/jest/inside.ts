@@ -3,7 +3,6 @@
  * in a file's sandbox is that file's. Everything else is the runner's, and counts for every file.
  */
 import Module from 'node:module';
-import { basename, dirname, resolve } from 'node:path';
 import vm from 'node:vm';
 import { Coverage } from '../../inputs/recorder/coverage';
 import { watchEnvironment } from '../../inputs/recorder/environment';
@@ -12,6 +11,7 @@ import { noteModule } from '../../inputs/recorder/paths';
 import { errorMessage } from '../../project/errors';
 import { uniqueName } from '../../project/hash';
 import { report } from '../protocol';
+import { type ModuleSettings, watchResolver } from './resolver';
 
 interface Environment {
   global: typeof globalThis;
@@ -25,6 +25,7 @@ export function watchJest(log: Log): void {
   const sandboxed = new Set<string>();
   const filesRun: string[] = [];
   let scope = log.base;
+  let settings: ModuleSettings = {};
   let coverage: Coverage | undefined;
   log.scopeFor = (caller) =>
     caller && (sandboxed.has(caller) || PER_FILE_PACKAGE.test(caller)) ? scope : log.base;
@@ -56,7 +57,8 @@ export function watchJest(log: Log): void {
 
   onceLoaded(/^jest-runtime$/, (exports) => {
     const holder = { Runtime: (exports as { default: AnyFunction }).default };
-    before(log, holder, 'Runtime', ([, environment, , , , options, file]) => {
+    before(log, holder, 'Runtime', ([config, environment, , , , options, file]) => {
+ settings = config as ModuleSettings;
       const sandbox = environment as Environment;
       beginFile(String(file), sandbox.global, (options as { collectCoverage: boolean }).collectCoverage);
       // A custom environment can still call the test's functions while it is torn down.
@@ -72,28 +74,10 @@ export function watchJest(log: Log): void {
     return ((exports as { default?: AnyFunction }).default ?? (exports as AnyFunction))(...args);
   });
   onceLoaded(/^jest-resolve$/, (exports) => {
-    watchFailedImports(log, (exports as { default: object }).default, () => scope);
+    watchResolver(log, (exports as { default: AnyFunction }).default, () => ({ scope, settings }));
     return exports;
   });
   blameLateErrors(log, filesRun);
-}
-
-/** Whoever asked for a path that is not there, a package included, gets another result once it is. */
-function watchFailedImports(log: Log, resolver: object, scope: () => string): void {
-  for (const method of ['findNodeModule', 'findNodeModuleAsync']) {
-    intercept(resolver, method, (proceed, args) => {
-      const [request, { basedir }] = args as [string, { basedir: string }];
-      const note = (found: unknown): unknown => {
-        if (found || !/^(\/|\.\.?(\/|$))/.test(request)) return found;
-        const target = resolve(basedir, request);
-        log.add(['lookup', dirname(target), basename(target)], scope());
-        for (const stem of ['index', 'package']) log.add(['lookup', target, stem], scope());
-        return found;
-      };
-      const found = proceed(args);
-      return found instanceof Promise ? found.then(note) : note(found);
-    });
-  }
 }
 
 /** Swaps what `require` gives for a module. */

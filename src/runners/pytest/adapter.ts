@@ -1,5 +1,7 @@
+import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { SpxError } from '../../project/errors';
+import { writableLocalPath } from '../../project/local-state';
 import { builtFile } from '../../project/package';
 import type { Runner } from '../runner';
 import { findPython } from './python';
@@ -19,8 +21,10 @@ export const runner: Runner = {
       });
     if (python === undefined) throw notInstalled('needs Python, and none was found');
     const config = rule?.config === undefined ? [] : ['-c', resolve(root, rule.config)];
+    const compiled = writableLocalPath(root, 'transforms', 'python');
+    mkdirSync(compiled, { recursive: true });
     return (job) => ({
-      command: [python, builtFile('spx_pytest.py'), job.folder, ...config],
+      command: [python, builtFile('spx_pytest.py'), compiled, job.folder, ...config],
       // Compiled files would show up in `git status`.
       env: { PYTHONDONTWRITEBYTECODE: '1' },
       readReport({ exitCode }) {

@@ -1,11 +1,10 @@
 """Imports test modules that pytest alone gets wrong: dotted names, and one name used in several nodes."""
 
-import importlib.machinery
 import importlib.util
 import os
 import sys
 from types import ModuleType
-from typing import Any, Callable, Dict, List, Optional, Tuple
+from typing import Any, Dict, List, Optional, Tuple
 
 import pytest
 from _pytest.assertion import rewrite
@@ -87,16 +86,3 @@ class OnlyFiles:
     @pytest.hookimpl(tryfirst=True)
     def pytest_ignore_collect(self, collection_path: Any) -> Optional[bool]:
         return str(collection_path) not in self.wanted if self.wanted else None
-
-
-def ignore_compiled_files(is_own: Callable[..., bool]) -> None:
-    """A `.pyc` is trusted by its source's size and time to the second, so a quick edit would run the old code."""
-    loader = importlib.machinery.SourceFileLoader
-    get_code, read_pyc = loader.get_code, rewrite._read_pyc
-
-    def get_code_from_source(self: Any, name: str) -> Any:
-        path = self.get_filename(name)
-        return self.source_to_code(self.get_data(path), path) if is_own(path, name) else get_code(self, name)
-
-    loader.get_code = get_code_from_source
-    rewrite._read_pyc = lambda source, *rest: None if is_own(str(source)) else read_pyc(source, *rest)
