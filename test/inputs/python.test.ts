@@ -7,14 +7,16 @@ import { byFile, ran, repoWith } from '../support/runners';
 
 const check = (condition, top = '', fixtures = '') =>
   `import os, pathlib, pytest\n${top}\ndef test_it(${fixtures}):\n  assert ${condition}\n`;
-const fixture = (body, options = '') => `import pytest\n@pytest.fixture(${options})\ndef value(): return ${body}\n`;
+const fixture = (body, options = '') =>
+  `import pytest\n@pytest.fixture(${options})\ndef value(): return ${body}\n`;
 const DATABASE = (value) =>
   `python3 -c "import sqlite3; sqlite3.connect('attached.db').executescript('drop table if exists t; create table t as select ${value}')"`;
 
 /** `first` runs before `test`, and gets to whatever they share before it. */
 const CASES = {
   'a file that another test overwrote and put back': {
-    first: "import pathlib\ndef test_it():\n  path = pathlib.Path('restored.txt')\n  old = path.read_text()\n  path.write_text('x')\n  path.write_text(old)",
+    first:
+      "import pathlib\ndef test_it():\n  path = pathlib.Path('restored.txt')\n  old = path.read_text()\n  path.write_text('x')\n  path.write_text(old)",
     test: check("open('restored.txt').read() == '1'"),
     files: { 'restored.txt': '1' },
     broken: { 'restored.txt': '2' },
@@ -22,9 +24,13 @@ const CASES = {
   },
   'a file that another test made': {
     first: check('not maker.make()', 'import maker'),
-    test: check("not maker.make() and open('made.txt').read() == '1' and not os.remove('made.txt')", 'import maker'),
+    test: check(
+      "not maker.make() and open('made.txt').read() == '1' and not os.remove('made.txt')",
+      'import maker',
+    ),
     files: {
-      'maker.py': "import os, pathlib\ndef make():\n  if not os.path.exists('made.txt'): pathlib.Path('made.txt').write_text(__import__('template').TEXT)",
+      'maker.py':
+        "import os, pathlib\ndef make():\n  if not os.path.exists('made.txt'): pathlib.Path('made.txt').write_text(__import__('template').TEXT)",
       'template.py': "TEXT = '1'",
     },
     broken: { 'template.py': "TEXT = '2'" },
@@ -49,7 +55,8 @@ const CASES = {
     first: check('True', 'import lazy.inner'),
     test: check("getattr(lazy, 'inner').N == 1", 'import lazy'),
     files: {
-      'lazy/__init__.py': "import importlib\ndef __getattr__(name): return importlib.import_module('lazy.' + name)",
+      'lazy/__init__.py':
+        "import importlib\ndef __getattr__(name): return importlib.import_module('lazy.' + name)",
       'lazy/inner.py': 'N = 1',
     },
     broken: { 'lazy/inner.py': 'N = 2' },
@@ -57,7 +64,10 @@ const CASES = {
   'a variable that a module set on load': {
     first: check('True', 'import setter'),
     test: check("os.environ.get('FROM_FILE', '1') == '1'"),
-    files: { 'setter.py': "import os\nos.environ['FROM_FILE'] = open('setting.txt').read()", 'setting.txt': '1' },
+    files: {
+      'setter.py': "import os\nos.environ['FROM_FILE'] = open('setting.txt').read()",
+      'setting.txt': '1',
+    },
     broken: { 'setting.txt': '2' },
   },
   'a variable that it deletes': {
@@ -150,9 +160,14 @@ test('what acts on the whole process outdates every file, and nothing else does'
     'plugin.py': fixture(1),
     'hook_helper.py': 'def keep(items): pass',
     'site-packages/reads_variable.py': "import os\ndef pytest_configure(): os.environ.get('APP_SETTINGS')",
-    'spx/1-a.story/tests/conftest.py': 'import hook_helper\ndef pytest_collection_modifyitems(items): hook_helper.keep(items)',
+    'spx/1-a.story/tests/conftest.py':
+      'import hook_helper\ndef pytest_collection_modifyitems(items): hook_helper.keep(items)',
     'spx/1-a.story/tests/test_a.py': check('lib.total()', "import lib\npytest_plugins = ['plugin']"),
-    'spx/2-b.story/tests/test_b.py': check("json.dumps(value) == '1'", "import json\npytest_plugins = ['plugin']", 'value'),
+    'spx/2-b.story/tests/test_b.py': check(
+      "json.dumps(value) == '1'",
+      "import json\npytest_plugins = ['plugin']",
+      'value',
+    ),
   };
   const repo = repoWith('pytest', files);
   const env = { PYTEST_PLUGINS: 'reads_variable', PYTHONPATH: 'site-packages' };
@@ -178,17 +193,23 @@ test('what acts on the whole process outdates every file, and nothing else does'
   expect(await outdatesOther({ 'site-packages/new-1.0.dist-info/entry_points.txt': '' })).toBe(true);
 });
 
-test.runIf(process.platform === 'linux')('a native extension is an input, unless it can open files itself', async () => {
-  const repo = repoWith('pytest', {
-    'spx/1-a.story/tests/test_pure.py': check('_heapq.heapify', 'import _heapq'),
-    'spx/1-a.story/tests/test_opens.py': check('_ctypes', 'import _ctypes'),
-  });
-  // Python's own extensions stand in for a package's.
-  const copy = 'import _ctypes, _heapq, shutil\nfor module in _ctypes, _heapq: shutil.copy(module.__file__, ".")';
-  await repo.start('python3', ['-c', copy]).done;
-  expect((await repo.spx('record')).code).toBe(0);
-  expect(ran(await repo.spx('check', '--changed', '--json'))).toEqual(['spx/1-a.story/tests/test_opens.py']);
-});
+test.runIf(process.platform === 'linux')(
+  'a native extension is an input, unless it can open files itself',
+  async () => {
+    const repo = repoWith('pytest', {
+      'spx/1-a.story/tests/test_pure.py': check('_heapq.heapify', 'import _heapq'),
+      'spx/1-a.story/tests/test_opens.py': check('_ctypes', 'import _ctypes'),
+    });
+    // Python's own extensions stand in for a package's.
+    const copy =
+      'import _ctypes, _heapq, shutil\nfor module in _ctypes, _heapq: shutil.copy(module.__file__, ".")';
+    await repo.start('python3', ['-c', copy]).done;
+    expect((await repo.spx('record')).code).toBe(0);
+    expect(ran(await repo.spx('check', '--changed', '--json'))).toEqual([
+      'spx/1-a.story/tests/test_opens.py',
+    ]);
+  },
+);
 
 test('kept bytecode hides no warning that the project has since made an error', async () => {
   const repo = repoWith('pytest', { 'spx/1-a.story/tests/test_a.py': check("'\\d'") });
@@ -235,7 +256,10 @@ describe('what a module does when it is loaded', () => {
 
   test('an effect includes the values and conditions behind it, and no others', () => {
     const effects = (zone, when, other) =>
-      loadEffects(`BASE = '${zone}'\nZONE = BASE\nOTHER = ${other}\nif ${when}:\n  os.environ['TZ'] = ZONE`, []);
+      loadEffects(
+        `BASE = '${zone}'\nZONE = BASE\nOTHER = ${other}\nif ${when}:\n  os.environ['TZ'] = ZONE`,
+        [],
+      );
     expect(effects('a', 1, 2)).toBe(effects('a', 1, 1));
     expect(effects('b', 1, 1)).not.toBe(effects('a', 1, 1));
     expect(effects('a', 0, 1)).not.toBe(effects('a', 1, 1));
@@ -244,7 +268,8 @@ describe('what a module does when it is loaded', () => {
   test('any text can be read, and its line endings do not matter', () => {
     const pieces = fc.constantFrom(...'def f|class A|import |@|(|)|[|"|"""|#|\\|\n|  |:|=|a.b|,'.split('|'));
     const sources = fc.array(pieces, { maxLength: 40 }).map((parts) => parts.join(''));
-    const isSame = (source) => loadEffects(source, ['f']) === loadEffects(source.replaceAll('\n', '\r\n'), ['f']);
+    const isSame = (source) =>
+      loadEffects(source, ['f']) === loadEffects(source.replaceAll('\n', '\r\n'), ['f']);
     fc.assert(fc.property(sources, isSame), { seed: 1, numRuns: 500 });
   });
 });

@@ -58,7 +58,7 @@ export function watchJest(log: Log): void {
   onceLoaded(/^jest-runtime$/, (exports) => {
     const holder = { Runtime: (exports as { default: AnyFunction }).default };
     before(log, holder, 'Runtime', ([config, environment, , , , options, file]) => {
- settings = config as ModuleSettings;
+      settings = config as ModuleSettings;
       const sandbox = environment as Environment;
       beginFile(String(file), sandbox.global, (options as { collectCoverage: boolean }).collectCoverage);
       // A custom environment can still call the test's functions while it is torn down.

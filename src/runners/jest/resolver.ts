@@ -42,7 +42,11 @@ export function watchResolver(
 }
 
 /** Where the config lets a file of the project hide a package. */
-function ownModuleFolders({ moduleDirectories = [], modulePaths = [] }: ModuleSettings, from: string, root: string): string[] {
+function ownModuleFolders(
+  { moduleDirectories = [], modulePaths = [] }: ModuleSettings,
+  from: string,
+  root: string,
+): string[] {
   const names = moduleDirectories.filter((name) => name !== 'node_modules');
   if (names.length === 0) return modulePaths;
   const start = isInside(root, from) ? from.replace(/\/node_modules\/.*/, '') : root;
@@ -51,7 +55,12 @@ function ownModuleFolders({ moduleDirectories = [], modulePaths = [] }: ModuleSe
 }
 
 /** Follows a method and its `Async` twin. */
-function afterEither(log: Log, owner: object, name: string, note: (found: unknown, args: unknown[]) => void): void {
+function afterEither(
+  log: Log,
+  owner: object,
+  name: string,
+  note: (found: unknown, args: unknown[]) => void,
+): void {
   for (const method of [name, `${name}Async`]) {
     intercept(owner, method, (proceed, args) => {
       const noted = (found: unknown): unknown => (log.observe(() => note(found, args)), found);

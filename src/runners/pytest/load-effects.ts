@@ -17,7 +17,8 @@ interface Line {
 const TOKEN =
   /#.*|("""|''')(?:\\[^]|[^\\])*?\1|"(?:\\[^]|[^"\\\n])*"|'(?:\\[^]|[^'\\\n])*'|\\\n|[^#"'\\()[\]{}\n]+|[^]/g;
 
-const KEYWORD = /^(if|elif|while|in|not|and|or|is|else|return|yield|assert|except|for|with|as|lambda|raise|case|match)$/;
+const KEYWORD =
+  /^(if|elif|while|in|not|and|or|is|else|return|yield|assert|except|for|with|as|lambda|raise|case|match)$/;
 /** Functions, decorators and base classes that change nothing but their own result. */
 const HARMLESS =
   /^(?:(?:pytest|typing|functools|itertools|dataclasses|enum|abc|collections|contextlib|pathlib|math|re|os\.path|hypothesis|mock|unittest(?:\.mock)?)\.(?!.*(?:start|register_|chdir))[\w.]+|(?:\w+\.)?(?:getLogger|getenv|environ\.get|setter|deleter)|bool|bytes|dict|float|frozenset|int|len|list|max|min|object|range|set|sorted|str|sum|tuple|zip|isinstance|hasattr|property|staticmethod|classmethod|abstractmethod|overload|cache|lru_cache|cached_property|wraps|(?:async)?contextmanager|dataclass|field|namedtuple|auto|fixture|given|patch(?:\.\w+)?|Path|Decimal|TypeVar|ABC|Generic|Protocol|NamedTuple|TypedDict|\w*(?:Enum|TestCase|Error|Exception|Warning))$/;
@@ -73,7 +74,8 @@ function runOnLoad(lines: Line[], ran: readonly string[]): Line[] {
   return lines.flatMap((line) => {
     if (line.indent > skippedFrom) return [];
     const [header = '', name] = /^(?:async\s+)?def\s+(\w+)/.exec(line.code) ?? [];
-    const isSkipped = name === undefined ? /^if __name__ == .__main__.:/.test(line.text) : !ran.includes(name);
+    const isSkipped =
+      name === undefined ? /^if __name__ == .__main__.:/.test(line.text) : !ran.includes(name);
     skippedFrom = isSkipped ? line.indent : Infinity;
     if (!isSkipped) return line;
     // pytest calls a hook for other files too.
