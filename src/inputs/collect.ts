@@ -61,7 +61,7 @@ export class Collector {
     const sieve = { root, isShared: true, loaded: accountedFor(recording) };
     const sharedTouches = touchesIn(recording.shared, sieve);
     for (const touch of sharedTouches) this.#addTouch(shared, touch, recording.shared, true);
-    this.#addStatParts(shared, sharedTouches);
+    this.#addStatParts(shared, recording.shared, sharedTouches);
     this.#addEvents(shared, recording.shared, recording.all, sharedTouches);
     this.add(shared, ambientInputs(root, batch, this.#resolver));
     if (batch.runner === 'jest' && folder !== undefined)
@@ -93,7 +93,7 @@ export class Collector {
         if (touch.path === path) this.#addResolution(collected, touch, true);
         else this.#addTouch(collected, touch, scopes, false, partsOf?.(touch));
       }
-      this.#addStatParts(collected, touches);
+      this.#addStatParts(collected, scopes, touches);
       this.#addEvents(collected, scopes, [...scopes, ...recording.shared], touches);
       this.add(collected, this.#configOf(batch, parentPath(file)));
       return collected;
@@ -167,13 +167,16 @@ export class Collector {
   }
 
   /** Modes and times differ between checkouts, so they count only where the project's code speaks of them. */
-  #addStatParts(collected: Collected, touches: Touch[]): void {
+  #addStatParts(collected: Collected, scopes: Scope[], touches: Touch[]): void {
     const paths = touches.flatMap(({ access, path }) => (access === 'stat' ? this.#storedForms(path) : []));
     if (paths.length === 0) return;
     const parts = touches.flatMap(
       ({ access, path }) => (access === 'module' && this.#module(path).statParts) || [],
     );
-    for (const kind of new Set(['path' as const, ...parts]))
+    const told = scopes.flatMap(({ events }) =>
+      events.flatMap(([type, part]) => (type === 'stat-part' ? part : [])),
+    );
+    for (const kind of new Set(['path' as const, ...parts, ...told]))
       this.add(
         collected,
         paths.map((path) => [kind, path]),
@@ -202,6 +205,8 @@ export class Collector {
       if (event[0] === 'env' || event[0] === 'env-prefix') this.add(collected, [[event[0], event[1]]]);
       else if (event[0] === 'lookup')
         this.add(collected, [['stem', childPath(this.#storedForms(event[1])[0] ?? '.', event[2])]]);
+      else if (event[0] === 'load-effects')
+        this.add(collected, [['load-effects', `${this.#storedForms(event[1])[0]}:${event[2]}`]]);
       else if (event[0] === 'unobservable') collected.blindSpot ??= event[1];
       else if (event[0] === 'connect' && !isListenedTo(event[1]))
         collected.blindSpot ??= `it connects to ${event[1]}`;

@@ -18,6 +18,8 @@ export type InputKind =
   /** Which config files there are in this folder and above. */
   | 'js-config'
   | 'python-config'
+  /** What loading a Python module does to its process. The subject is `PATH:FUNCTIONS THAT RAN ON LOAD`. */
+  | 'load-effects'
   /** The interpreter that is found from this folder. */
   | 'python'
   /** The names of all files, ignored ones too, that match the subject, a regular expression. */
@@ -42,6 +44,11 @@ export interface CodePart {
 export type Input = readonly [kind: InputKind, subject: string, digest: string, part?: CodePart];
 
 export const ABSENT = 'absent';
+
+/** The path in the subject of `load-effects`. */
+export function moduleOf(subject: string): string {
+  return subject.slice(0, subject.lastIndexOf(':'));
+}
 
 export function describeInput([kind, subject, , part]: Input): string {
   if (part) return part.id ? `function ${part.name} in ${subject}` : `outline ${subject}`;
@@ -70,6 +77,8 @@ export function describeChange([kind, subject, before, part]: Input, now: string
     case 'js-config':
     case 'python-config':
       return `a config file appeared or vanished in or above ${subject}/`;
+    case 'load-effects':
+      return `what ${moduleOf(subject)} does when it is loaded changed`;
     case 'python':
       return 'another Python interpreter is in use';
     case 'names':

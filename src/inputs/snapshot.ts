@@ -8,10 +8,11 @@ import type { Listing } from '../project/listing';
 import { LOCAL_STATE } from '../project/local-state';
 import { childPath, isInside, lastName, parentPath, relativePath } from '../project/paths';
 import { findUpwards, RECORD_FILE } from '../project/root';
+import { loadEffectsDigest } from '../runners/pytest/load-effects';
 import { findPython } from '../runners/pytest/python';
 import { fileDigest, shortDigest } from './digest';
 import type { PartDigests } from './functions/part-digests';
-import { ABSENT, type Input, type InputKind } from './input';
+import { ABSENT, type Input, type InputKind, moduleOf } from './input';
 
 const MARKS = { file: '', folder: '/', link: '@' };
 
@@ -87,6 +88,8 @@ export class Snapshot {
       }
       case 'declared':
         return this.#declared.get(subject) ?? [];
+      case 'load-effects':
+        return [moduleOf(subject)];
       case 'env':
       case 'env-prefix':
       case 'path':
@@ -153,6 +156,8 @@ export class Snapshot {
         const pattern = new RegExp(subject);
         return digestOfList(this.listing.allFiles().filter((file) => pattern.test(file)));
       }
+      case 'load-effects':
+        return loadEffectsDigest(this.listing, subject);
       case 'python':
         this.listing.leaveTrail();
         return this.#stored(findPython(this.listing.root, this.listing.absolute(subject)) ?? ABSENT);

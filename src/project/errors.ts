@@ -48,6 +48,11 @@ const SYSTEM_HINTS: Record<string, string> = {
 export function asSpxError(error: unknown): SpxError {
   if (error instanceof SpxError) return error;
   if (error instanceof Error && 'syscall' in error) {
+    // Node 20's recursive mkdir reports a read-only or full disk as a missing folder.
+    if (error.syscall === 'mkdir' && errorCode(error) === 'ENOENT' && 'path' in error) {
+      const hint = 'Check that the disk is neither read-only nor full.';
+      return new SpxError('SPX_SYSTEM', `cannot create the folder ${String(error.path)}`, { hint });
+    }
     return new SpxError('SPX_SYSTEM', error.message, { hint: SYSTEM_HINTS[errorCode(error) ?? ''] });
   }
   return new SpxError('SPX_BUG', `unexpected failure: ${errorMessage(error)}`, {

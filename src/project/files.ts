@@ -64,6 +64,9 @@ export function writeAtomic(path: string, content: string | Uint8Array, mode?: n
     renameSync(temporary, target);
   } catch (error) {
     rmSync(temporary, { force: true });
+    // Node's message names the temporary file, or none.
+    if (error instanceof Error)
+      error.message = `cannot write ${path}: ${error.message.replace(/, \w+( '.*)?$/s, '')}`;
     throw error;
   }
 }

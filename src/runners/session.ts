@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Grain } from '../inputs/recorder/events';
 import { inParallel } from '../project/collections';
-import { unlessMissing } from '../project/files';
+import { unlessMissing, writeAtomic } from '../project/files';
 import { uniqueName } from '../project/hash';
 import { writableLocalPath } from '../project/local-state';
 import { isRunning } from '../project/lock';
@@ -15,6 +15,8 @@ import type { Batch, Runner, RunnerName } from './runner';
 import { type Attempt, judgeAttempt } from './verdict';
 
 const DEFAULT_TIMEOUT_SECONDS = 600;
+
+const ROOM_BYTES = 64 * 1024;
 
 const RUNNERS: Record<RunnerName, () => Promise<{ runner: Runner }>> = {
   vitest: () => import('./vitest/adapter'),
@@ -70,6 +72,7 @@ export async function runBatches(
         onEvent,
       });
       const verdicts = hasBailed() ? failuresOnly(ended, failed) : judgeAttempt(ended);
+      if (verdicts.results.some(({ outcome }) => outcome !== 'passed')) requireRoom(folder);
       await options.onSettled(withScriptHint(verdicts.results, batch), batch, folder);
       return verdicts.again;
     });
@@ -109,6 +112,11 @@ function request(
   { signal, timeout }: RunOptions,
 ): Pick<AttemptRequest, 'root' | 'signal' | 'timeout'> {
   return { root, signal, timeout: timeout ?? config.tests?.timeout ?? DEFAULT_TIMEOUT_SECONDS };
+}
+
+/** A full disk brings a runner down too. That is an error, and says nothing of the tests. */
+function requireRoom(folder: string): void {
+  writeAtomic(join(folder, 'room'), Buffer.alloc(ROOM_BYTES));
 }
 
 /** Tells, once, what the `test` script does and spx does not, since a failure may come from that. */

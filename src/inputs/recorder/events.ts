@@ -31,6 +31,10 @@ export type Event =
   | [type: 'lookup', folder: string, stem: string]
   /** The scope made or removed this path, so what it then finds there is its own doing. */
   | [type: Making, path: string]
+  /** The scope's code speaks of this part of a `stat`. */
+  | [type: 'stat-part', part: 'mode' | 'time']
+  /** A Python module was loaded, and these functions of it ran while some module was loading. */
+  | [type: 'load-effects', path: string, functionsRun: string]
   | [type: 'env', name: string]
   | [type: 'env-prefix', prefix: string]
   | [type: 'listen' | 'connect', address: string]
