@@ -20,8 +20,7 @@ const GROUPS = {
   'scenario-steps':
     /src\/(project\/(lease|stamp)\.ts$|scenarios\/(state\/(?!housekeeping)|judge\/|(step|control|progress|suite\/(load|find|select|order))\.ts$))/,
   'feature-reading':
-    /src\/features\/(query|claims|claims-index|standing|list\/(load|parse|json|criteria|ids|model|vocabulary|verify-field)|evidence\/receipt)\.ts$/,
-  'feature-code': /src\/features\/evidence\/(freshness|code|code-files|outputs)\.ts$/,
+    /src\/(report\/text\/(features|feature-results)|features\/(query|claims|claims-index|standing|list\/(load|parse|json|criteria|ids|model|vocabulary|verify-field)|evidence\/(receipt|freshness|code|code-files|outputs)))\.ts$/,
 };
 const codeSplitting = {
   includeDependenciesRecursively: false,

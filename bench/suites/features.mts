@@ -1,7 +1,6 @@
 /** The feature commands. Unless a row says otherwise, a third of the entries have passed and have receipts to judge. */
 import { appendFileSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { listFeatures, nextFeature, verifyFeatures } from '../../src/features';
 import { codeReader, rememberCode } from '../../src/features/evidence/code';
 import { formatReceipt, receiptFile } from '../../src/features/evidence/receipt';
@@ -19,7 +18,7 @@ import {
   spx,
   type Suite,
 } from '../support/measure.mts';
-import { besideBareNode, tenfold } from '../support/rows.mts';
+import { tenfold } from '../support/rows.mts';
 
 const SOURCE_FILES = 300;
 
@@ -43,6 +42,7 @@ async function projectWith(size: number, passes: number = Math.floor(size / 3)):
   ]);
   const root = scratchProject({
     'tests.json': JSON.stringify({ tests }, null, 2),
+    'page.html': '<h1>A page that works</h1>',
     ...Object.fromEntries(sources),
   });
 
@@ -75,8 +75,6 @@ async function reading(): Promise<Row[]> {
     await projectWith(300, 300),
   ];
   appendFileSync(join(edited, 'src/0/module-0.js'), '// edited\n');
-  // spx indexes receipts only once they have been left alone for a moment.
-  await setTimeout(3000);
   const ms = await race(
     {
       bare: bareNode,
@@ -131,8 +129,8 @@ function restorer(root: string): () => void {
 }
 
 /** The other commands, and the library's calls in a process that has started already. */
-async function others(): Promise<Row[]> {
-  const cwd = await projectWith(300, 0);
+async function others(size: number): Promise<Record<string, Contender>> {
+  const cwd = await projectWith(size, 0);
   const [project, prepare] = [{ root: cwd, config: {} }, restorer(cwd)];
   const commands = [
     ['init', 'tests.json', '--list', 'new.json'],
@@ -141,16 +139,18 @@ async function others(): Promise<Row[]> {
     ['verify', 'T150'],
     ['fail', 'T150'],
     ['block', 'T150', '--reason', 'No key'],
-  ].map((args) => [`feature ${args[0]}, 300 entries`, { ...spx(['feature', ...args], { cwd }), prepare }]);
-  return besideBareNode({
+    ['reopen', 'T150'],
+    ['shot', 'T150', '--url', 'page.html'],
+  ].map((args) => [`feature ${args[0]}`, { ...spx(['feature', ...args], { cwd }), prepare }]);
+  return {
     ...Object.fromEntries(commands),
-    'library listFeatures, 300 entries': { run: () => listFeatures(project), prepare },
-    'library nextFeature, 300 entries': { run: () => nextFeature(project), prepare },
-    'library verifyFeatures, one of 300 entries': {
+    'library listFeatures': { run: () => listFeatures(project), prepare },
+    'library nextFeature': { run: () => nextFeature(project), prepare },
+    'library verifyFeatures, one entry': {
       run: () => verifyFeatures(project, { ids: ['T150'] }),
       prepare,
     },
-  });
+  };
 }
 
 /** Every entry goes from pending to passed, which is the most that there is to store. */
@@ -161,6 +161,8 @@ async function verifyAll(size: number): Promise<Contender> {
 
 export const suite: Suite = async () => [
   ...(await reading()),
-  ...(await others()),
-  ...(await tenfold('feature verify --all', 'entries', [10, 30, 300, 3000], verifyAll)),
+  ...(await tenfold('entries', [300, 3000], others)),
+  ...(await tenfold('entries', [10, 30, 300, 3000], async (size) => ({
+    'feature verify --all': await verifyAll(size),
+  }))),
 ];

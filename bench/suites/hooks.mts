@@ -1,7 +1,7 @@
-/** One hook call on a harmless command, in a project with a 300-entry list and a 1,000-node tree. */
+/** Hook calls. Unless a row says otherwise, the project has 1,000 nodes, 300 features and 100 scenarios. */
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { blobId } from '../../src/project/hash';
-import { formatRecord } from '../../src/tree/record-format';
+import { actionSuite, featureList, recordedTree } from '../support/claims.mts';
 import {
   bareNode,
   type Contender,
@@ -14,34 +14,21 @@ import {
   SPX,
   type Suite,
 } from '../support/measure.mts';
+import { besideBareNode, tenfold } from '../support/rows.mts';
 
 const PEER = 'cc-safety-net@2.4.5';
-const ROUNDS = 101;
-const TEST = "const { test } = require('node:test');\ntest('holds', () => {});\n";
+const ROUNDS = 41;
 
-/** Adds a node with `widths[0]` children, each with `widths[1]`, and so on. Gives the id of its record. */
-function addNode(files: Record<string, string>, path: string, [width = 0, ...deeper]: number[]): string {
-  const descendants = Array.from({ length: width }, (_, i) => `${10 + i}-part.story`).map((name) => ({
-    path: name,
-    record_blob: addNode(files, `${path}/${name}`, deeper),
-  }));
-  const tests = [{ file: 'a.test.js', passed_at: '2026-01-01T00:00:00Z', blob: blobId(TEST), cases: 1 }];
-  files[`${path}/tests/a.test.js`] = TEST;
-  return blobId((files[`${path}/test-record.yaml`] = formatRecord({ tests, descendants })));
-}
-
-function guardedProject(): string {
-  const tests = Array.from({ length: 300 }, (_, i) => ({
-    id: `T${i}`,
-    name: `Feature ${i}`,
-    description: `The page for feature ${i} shows what it should`,
-    status: 'pending',
-  }));
-  const files = { 'tests.json': JSON.stringify({ tests }, null, 2) };
-  // 10 x (1 + 9 + 90) nodes.
-  for (let i = 10; i < 20; i++) addNode(files, `spx/${i}-area.capability`, [9, 10]);
-  const cwd = scratchProject(files);
+function guardedProject(nodes: number): string {
+  const cwd = scratchProject({
+    ...recordedTree(nodes),
+    'tests.json': featureList(0.3 * nodes),
+    'tests/functional/tests.yaml': actionSuite(nodes / 10),
+  });
   execute([process.execPath, SPX, 'init', '--agent', 'claude'], { cwd });
+  hook(cwd, 'SessionStart').run();
+  if (!String(hook(cwd, 'PreToolUse', bash('rm tests.json')).run()).includes('deny'))
+    throw new Error('spx is not judging commands');
   return cwd;
 }
 
@@ -61,69 +48,78 @@ function peerHook(cwd: string, input: string): Contender {
   return node(args, { cwd, env, input });
 }
 
-export const suite: Suite = async () => {
-  const cwd = guardedProject();
-  const payload = (hook_event_name: string, command: string): string =>
-    JSON.stringify({
-      session_id: 'bench',
-      cwd,
-      hook_event_name,
-      tool_name: 'Bash',
-      tool_input: { command },
-      tool_use_id: 'call',
-    });
-  const hook = (event: string, command: string = 'git status'): Contender =>
-    spx(['hook', 'claude'], { cwd, input: payload(event, command) });
-  const after = (command: string): Contender => {
-    const before = hook('PreToolUse', command);
-    return { ...hook('PostToolUse', command), prepare: () => before.run() };
-  };
-  hook('SessionStart').run();
-  if (!String(hook('PreToolUse', 'rm tests.json').run()).includes('deny'))
-    throw new Error('spx is not judging commands');
+function payload(cwd: string, event: string, fields: object): string {
+  return JSON.stringify({ session_id: 'bench', cwd, hook_event_name: event, tool_use_id: 'call', ...fields });
+}
 
-  const quick = await race(
+function bash(command: string): object {
+  return { tool_name: 'Bash', tool_input: { command } };
+}
+
+function hook(cwd: string, event: string, fields: object = {}): Contender {
+  return spx(['hook', 'claude'], { cwd, input: payload(cwd, event, fields) });
+}
+
+/** `effect` stands for what the command does. */
+function after(cwd: string, command: string, effect?: () => void): Contender {
+  const prepare = (): void => {
+    hook(cwd, 'PreToolUse', bash(command)).run();
+    effect?.();
+  };
+  return { ...hook(cwd, 'PostToolUse', bash(command)), prepare };
+}
+
+async function harmless(cwd: string): Promise<Row[]> {
+  const ms = await race(
     {
       bare: bareNode,
-      peer: peerHook(cwd, payload('PreToolUse', 'git status')),
-      before: hook('PreToolUse'),
-      after: after('git status'),
+      peer: peerHook(cwd, payload(cwd, 'PreToolUse', bash('git status'))),
+      before: hook(cwd, 'PreToolUse', bash('git status')),
+      after: after(cwd, 'git status'),
     },
     ROUNDS,
   );
-  const slow = await race(
+  return (['before', 'after'] as const).flatMap((when): Row[] => [
     {
-      bare: bareNode,
-      'before `cat tests.json`': hook('PreToolUse', 'cat tests.json'),
-      'after `node build.js`': after('node build.js'),
-      'start of a conversation': hook('SessionStart'),
-      'end of a turn': hook('Stop'),
-    },
-    11,
-  );
-  const { bare, ...others } = slow;
-  return [
-    ...(['before', 'after'] as const).flatMap((when): Row[] => [
-      {
-        work: `hook, ${when} a harmless command`,
-        against: 'node -e 0',
-        ms: quick[when],
-        againstMs: quick.bare,
-        target: 1.35,
-      },
-      {
-        work: `hook, ${when}: time added to Node's`,
-        against: `${PEER} adds`,
-        ms: quick[when] - quick.bare,
-        againstMs: quick.peer - quick.bare,
-        target: 0.5,
-      },
-    ]),
-    ...Object.entries(others).map(([work, ms]) => ({
-      work: `hook, ${work}`,
+      work: `hook, ${when} a harmless command`,
       against: 'node -e 0',
-      ms,
-      againstMs: bare,
-    })),
+      ms: ms[when],
+      againstMs: ms.bare,
+      target: 1.35,
+    },
+    {
+      work: `hook, ${when}: time added to Node's`,
+      against: `${PEER} adds`,
+      ms: ms[when] - ms.bare,
+      againstMs: ms.peer - ms.bare,
+      target: 0.5,
+    },
+  ]);
+}
+
+function otherEvents(cwd: string): Record<string, Contender> {
+  const list = join(cwd, 'tests.json');
+  const forge = (): void => writeFileSync(list, readFileSync(list, 'utf8').replace('pending', 'passed'));
+  const edit = { file_path: list, old_string: '"id": "T1",', new_string: '"id": "T1", "notes": "Begun",' };
+  const script = after(cwd, 'node build.js');
+  return {
+    'hook, before `cat tests.json`': hook(cwd, 'PreToolUse', bash('cat tests.json')),
+    'hook, before an edit of the list': hook(cwd, 'PreToolUse', { tool_name: 'Edit', tool_input: edit }),
+    'hook, after `node build.js`': script,
+    'hook, putting back a forged pass': after(cwd, 'node forge.js', forge),
+    'hook, start of a conversation': hook(cwd, 'SessionStart'),
+    'hook, end of a turn': { ...hook(cwd, 'Stop'), prepare: () => script.run() },
+    'hook, `/run-tests`': hook(cwd, 'UserPromptSubmit', { prompt: '/run-tests --reset' }),
+  };
+}
+
+export const suite: Suite = async () => {
+  const cwd = guardedProject(1000);
+  return [
+    ...(await harmless(cwd)),
+    ...(await besideBareNode(otherEvents(cwd))),
+    ...(await tenfold('nodes', [1000, 10_000], (nodes) =>
+      otherEvents(nodes === 1000 ? cwd : guardedProject(nodes)),
+    )),
   ];
 };

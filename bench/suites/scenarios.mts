@@ -10,7 +10,7 @@ import {
   spx,
   type Suite,
 } from '../support/measure.mts';
-import { besideBareNode, tenfold } from '../support/rows.mts';
+import { tenfold } from '../support/rows.mts';
 
 const SUITE = 'tests/functional/tests.yaml';
 const RESPONSE = `Created the record. ID: rec-42\n${'It is stored with its tags and can be searched for. '.repeat(6)}`;
@@ -80,19 +80,19 @@ async function steps(small: HalfwayRun, large: HalfwayRun): Promise<Row[]> {
 }
 
 /** The other commands, and the library's calls in a process that has started already. */
-function others({ project, prepare, command }: HalfwayRun): Promise<Row[]> {
+function others({ project, prepare, command }: HalfwayRun): Record<string, Contender> {
   const commands = ['skip', 'status', 'vars', 'report', 'pause', 'resume', 'abort', 'reset', 'lint'];
   const call = (run: () => unknown): Contender => ({ run, prepare });
-  return besideBareNode({
-    ...Object.fromEntries(commands.map((name) => [`scenario ${name}, 100 tests`, command(name)])),
-    'scenario init, 100 tests, not read before': {
+  return {
+    ...Object.fromEntries(commands.map((name) => [`scenario ${name}`, command(name)])),
+    'scenario init, not read before': {
       ...command('init', '--reset'),
       prepare: () => rmSync(join(project.root, '.spx'), { recursive: true, force: true }),
     },
-    'library nextScenario, 100 tests': call(() => nextScenario(project)),
-    'library validateScenario, 100 tests': call(() => validateScenario(project, { response: RESPONSE })),
-    'library scenarioReport, 100 tests': call(() => scenarioReport(project)),
-  });
+    'library nextScenario': call(() => nextScenario(project)),
+    'library validateScenario': call(() => validateScenario(project, { response: RESPONSE })),
+    'library scenarioReport': call(() => scenarioReport(project)),
+  };
 }
 
 /** Each test saves a variable and prints 2,000 characters, so the state grows large. */
@@ -102,10 +102,14 @@ async function wholeRuns(): Promise<Row[]> {
     spx(['scenario', 'run-all'], {
       cwd: scratchProject({ [SUITE]: suiteText(size, () => `run: '${command}'`) }),
     });
-  return tenfold('scenario run-all', 'commands', [10, 100, 1000], runAll);
+  return tenfold('commands', [10, 100, 1000], (size) => ({ 'scenario run-all': runAll(size) }));
 }
 
 export const suite: Suite = async () => {
   const [small, large] = [await halfwayRun(100), await halfwayRun(1000)];
-  return [...(await steps(small, large)), ...(await others(small)), ...(await wholeRuns())];
+  return [
+    ...(await steps(small, large)),
+    ...(await tenfold('tests', [100, 1000], (size) => others(size === 100 ? small : large))),
+    ...(await wholeRuns()),
+  ];
 };

@@ -87,7 +87,7 @@ function parseSource(text: string, file: string): unknown {
   const extension = extname(file).toLowerCase();
   if (extension === '.json') return parseJson(text, file);
   if (extension === '.yaml' || extension === '.yml') return parseYaml(text, file, 'typed').value;
-  return readOutline(text).map(({ steps, ...item }) => (steps.length > 0 ? { ...item, steps } : item));
+  return readOutline(text, file).map(({ steps, ...item }) => (steps.length > 0 ? { ...item, steps } : item));
 }
 
 function toEntries(items: unknown[], file: string): Fields[] {

@@ -1,4 +1,4 @@
-import { appendFileSync } from 'node:fs';
+import { appendFileSync, closeSync, fstatSync, ftruncateSync, openSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText } from '../project/files';
 import { lineEnding } from './list/json-edit';
@@ -27,5 +27,19 @@ export function logProgress(root: string, listFile: string, news: readonly strin
   const lastHeading = log.match(/^\uFEFF?#.*/gm)?.at(-1);
   if (lastHeading?.trim() !== HEADING) lines.unshift(...(log ? [''] : []), HEADING);
   if (log && !log.endsWith('\n')) lines.unshift('');
-  appendFileSync(join(root, file), lines.join(lineEnding(log)));
+  appendWhole(join(root, file), lines.join(lineEnding(log)));
+}
+
+/** A disk that fills up takes part of a text. Half a line that says PASSED must not stay. */
+function appendWhole(path: string, text: string): void {
+  const descriptor = openSync(path, 'a');
+  const { size } = fstatSync(descriptor);
+  try {
+    appendFileSync(descriptor, text);
+  } catch (error) {
+    ftruncateSync(descriptor, size);
+    throw error;
+  } finally {
+    closeSync(descriptor);
+  }
 }

@@ -3,7 +3,7 @@
  * journal entry with what it found and what it wrote. The guard takes the step between the two on trust and
  * judges everything around it, so a forged change does not become spx's by being carried along.
  */
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { readText, unlessMissing, writeAtomic } from './files';
 import { guardFolder } from './guard-folder';
@@ -45,9 +45,8 @@ function journalled(root: string, file: string, wrote: string | null, write: (pa
   const writes = readEntry(entry)?.writes ?? [];
   const previous = writes.at(-1)?.wrote === found ? writes.pop() : undefined;
   writes.push({ found, foundAt, ...previous, wrote, wroteAt: Date.now() });
-  if (!previous) mkdirSync(localPath(root, JOURNAL), { recursive: true });
   // The scenario state can hold secrets.
-  writeFileSync(entry, JSON.stringify({ file, writes }), { mode: 0o600 });
+  writeAtomic(entry, JSON.stringify({ file, writes }), 0o600);
 }
 
 const folders = new Map<string, string>();
@@ -60,7 +59,9 @@ function isGuarded(root: string): boolean {
 /** spx's writes since the journal was last cleared, by file. Hold the locks of those files. */
 export function readJournal(root: string): Map<string, OwnWrite[]> {
   const names = unlessMissing(() => readdirSync(localPath(root, JOURNAL))) ?? [];
-  const entries = names.flatMap((name) => readEntry(localPath(root, JOURNAL, name)) ?? []);
+  const entries = names
+    .filter((name) => !name.startsWith('.'))
+    .flatMap((name) => readEntry(localPath(root, JOURNAL, name)) ?? []);
   return new Map(entries.map(({ file, writes }) => [file, writes]));
 }
 
@@ -74,7 +75,7 @@ function readEntry(path: string): { file: string; writes: OwnWrite[] } | undefin
     const entry = JSON.parse(readFileSync(path, 'utf8')) as ReturnType<typeof readEntry>;
     return Array.isArray(entry?.writes) ? entry : undefined;
   } catch {
-    // Cut short by a kill. Its write is then judged like anyone's, which cannot let a false pass in.
+    // Its write is then judged like anyone's, which cannot let a false pass in.
     return undefined;
   }
 }

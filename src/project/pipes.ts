@@ -5,15 +5,26 @@
 import { closeSync, constants, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
-import { SpxError } from './errors';
+import { errorCode, errorMessage, SpxError } from './errors';
 
-function inTemporaryFolder<T>(work: (folder: string) => T): T {
-  const folder = mkdtempSync(join(process.getBuiltinModule('node:os').tmpdir(), 'spx-'));
+/** Runs work in a new folder, and removes it. A failure of the system there is told apart from one in the project. */
+export function inTemporaryFolder<T>(work: (folder: string) => T): T {
+  const parent = process.getBuiltinModule('node:os').tmpdir();
+  let folder: string | undefined;
   try {
-    return work(folder);
+    return work((folder = mkdtempSync(join(parent, 'spx-'))));
+  } catch (error) {
+    const isThere = folder === undefined || ['ENOSPC', 'EDQUOT'].includes(errorCode(error) ?? '');
+    throw isThere ? unusable(parent, errorMessage(error)) : error;
   } finally {
-    rmSync(folder, { recursive: true, force: true });
+    if (folder !== undefined) rmSync(folder, { recursive: true, force: true });
   }
+}
+
+function unusable(folder: string, cause: string): SpxError {
+  return new SpxError('SPX_SYSTEM', `cannot use the temporary folder ${folder}: ${cause}`, {
+    hint: 'Free some space there, or set TMPDIR to a folder that can be written to.',
+  });
 }
 
 /** Calls `start` with a descriptor from which the child can read `input`. */
@@ -73,15 +84,8 @@ function makeFifos(): void {
         stdio: ['ignore', 'ignore', 'pipe'],
         encoding: 'utf8',
       });
-    if (status !== 0) {
-      throw new SpxError(
-        'SPX_SYSTEM',
-        `cannot make pipes in ${dirname(folder)}: ${error?.message ?? stderr.split('\n')[0]}`,
-        {
-          hint: 'Free some space there, or set TMPDIR to another folder.',
-        },
-      );
-    }
+    if (error) throw error;
+    if (status !== 0) throw unusable(dirname(folder), stderr.split('\n')[0] ?? '');
     for (const name of names) {
       const reader = openSync(join(folder, name), constants.O_RDONLY | constants.O_NONBLOCK);
       spare.push({ reader, writer: openSync(join(folder, name), constants.O_WRONLY) });

@@ -14,7 +14,8 @@ export async function lastChange(project: Project, since: string): Promise<{ fil
   const readCode = await codeReader(project, locateList(project) ?? LIST_NAMES[0]);
   const deletions = ['--name-only', '--diff-filter=D', '--no-renames', '--relative', '-z'];
   const deleted = [
-    tryGit(root, ['diff', ...deletions, 'HEAD', '--']),
+    // Unlike `git diff`, this does not write the index, and so works on a full disk.
+    tryGit(root, ['diff-index', ...deletions, 'HEAD', '--']),
     tryGit(root, ['log', ...deletions, '--format=', `--since=${since}`]),
   ].flatMap((names = '') => names.split('\0').filter(Boolean));
   return [...readCode().files.keys(), ...deleted]

@@ -19,6 +19,7 @@ export async function scenarioFacts(project: Project): Promise<ReportedScenarios
   if (problem !== undefined) return { suite, tests: [], problem };
 
   const { mode, tests, started_at, suite_changed } = await scenarioReport(project);
+  if (!tests.some(({ status }) => status === 'passed')) return { suite, mode, tests };
   const newest = await lastChange(project, started_at);
   const storedAt = changedAt(project.root, STATE_FILE);
   const changeAfter = ({ completed_at }: ReportedTest): string | undefined => {

@@ -42,12 +42,15 @@ function writeShim(root: string): SetupResult {
     return { changed: [SHIM_FILE], notes: [] };
   }
   const result: SetupResult = { changed: [SHIM_FILE], notes: [], next: 'spx scenario init' };
+  // Written first, so that a full disk leaves the old runner in its place.
+  const draft = join(root, SUITE_FOLDER, '.runner.sh.tmp');
+  writeAtomic(draft, SHIM, 0o755);
   if (existing !== undefined) {
     const backup = freeName(root, (suffix) => `${SUITE_FOLDER}/runner.backup${suffix}.sh`);
     renameSync(path, join(root, backup));
     result.changed.push(backup);
     result.notes.push(`${SHIM_FILE} now calls spx. The runner that was there is kept as ${backup}.`);
   }
-  writeAtomic(path, SHIM, 0o755);
+  renameSync(draft, path);
   return result;
 }

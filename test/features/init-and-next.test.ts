@@ -2,6 +2,7 @@ import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { initFeatures, nextFeature } from '../../src/features';
 import { readOutline } from '../../src/features/list/markdown';
+import { attempt } from '../../src/guard/rules/attempt';
 import { documented, entry, repoWith, SEEDED } from './fixtures';
 
 const login = { name: 'Login', description: 'By email' };
@@ -21,11 +22,27 @@ describe('init', () => {
     ['a.md', '\uFEFF1. **Login** — By\r\n   email\r\n\r\n---\r\n2) Search'],
     ['a.md', '---\ntitle: x\ntags:\n- y\n---\n* **Login:** By email\n## Later\n+ **Search**\n'],
     ['a.md', '# Plan\n## Login\nBy\nemail\n## Search\n'],
+    ['a.md', '\x1b[32m- Login: By email\x1b[0m\n\n\x1b[1m-\x1b[0m Search\n'],
+    ['a.md', '\x1b[1m## Login\x1b[0m\nBy email\n\u200b## Search\n'],
+    ['a.md', '- Login: By email\n\n\uFEFF\u200e\f- Search\n'],
+    ['a.md', '● Login: By email\u2028– Search\n'],
+    ['a.md', '-\n  Login: By email\n-\n- Search\n'],
+    ['a.md', '```npm i``` first, and see `<!--`.\n\n- Login: By email\n- Search <!-- later -->\n'],
   ])('reads %s: %#', (file, text) => {
     const repo = repoWith(undefined, { [file]: text });
     initFeatures(repo.project, { from: file });
     expect(repo.read('tests.json')).toBe(
       `${JSON.stringify(documented([entry('T001', login), entry('T002', search)]), null, 2)}\n`,
+    );
+  });
+
+  test.each([
+    ['- Login\n```\n- Search\n', 'a.md:2: this ``` is never closed'],
+    ['- Login\n\n<!-- to do\n- Search\n', 'a.md:3: this <!-- is never closed'],
+    ['- Login\n-\n  - by card\n', 'a.md: feature 2 has no name'],
+  ])('refuses an outline that would lose a feature: %j', (text, message) => {
+    expect(() => initFeatures(repoWith(undefined, { 'a.md': text }).project, { from: 'a.md' })).toThrow(
+      message,
     );
   });
 
@@ -81,7 +98,8 @@ describe('init', () => {
     );
     fc.assert(
       fc.property(fc.array(pieces, { maxLength: 40, size: 'max' }), (parts) => {
-        for (const { name } of readOutline(parts.join(''))) expect(name).toMatch(/^\S(.*\S)?$/);
+        const items = attempt(() => readOutline(parts.join(''), 'a.md')) ?? [];
+        for (const { name } of items) expect(name).toMatch(/^(\S(.*\S)?)?$/);
       }),
       { ...SEEDED, numRuns: 1000 },
     );

@@ -76,3 +76,31 @@ describe.each([
     }
   });
 });
+
+describe('where the system really refuses a write', () => {
+  test('the progress log gets no half line', async () => {
+    const log = `${'x'.repeat(4050)}\n`;
+    const repo = createRepo({ 'tests.json': LIST, [LOG]: log });
+    expect((await repo.sh('ulimit -f 4; spx feature verify T001')).code).toBe(2);
+    expect([repo.read(LOG), repo.readJson('tests.json')]).toEqual([log, LIST]);
+  });
+
+  test("another tool's runner stays in its place", async () => {
+    const runner = 'tests/functional/runner.sh';
+    const repo = createRepo({
+      ...FILES,
+      'tests/functional/tests.yaml': '[{id: a, run: ls}]',
+      [runner]: 'mine',
+    });
+    await repo.spx('scenario', 'init');
+    expect((await repo.sh('ulimit -f 0; spx init')).code).toBe(2);
+    expect(repo.read(runner)).toBe('mine');
+  });
+
+  test('a temporary folder that cannot be used is named, and fails no feature', async () => {
+    const repo = createRepo({ 'tests.json': LIST });
+    const { code, stderr } = await repo.spx('feature', 'verify', { env: { TMPDIR: repo.path('gone') } });
+    expect([code, repo.readJson('tests.json')]).toEqual([2, LIST]);
+    expect(stderr).toMatch(/cannot use the temporary folder .*gone[^]*TMPDIR/);
+  });
+});

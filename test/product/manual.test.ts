@@ -1,13 +1,12 @@
 /** The package as users get it, and the commands that the manual shows. */
 import { execFileSync } from 'node:child_process';
-import { cpSync, mkdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeAll, expect, test } from 'vitest';
-import { CHECKOUT, cleanEnv, createRepo, scratchFolder, TOOLCHAINS } from '../support/repo';
+import { CHECKOUT, cleanEnv, createRepo, openRepo, scratchFolder, TOOLCHAINS } from '../support/repo';
+import { fencedBlocks } from '../support/manual';
 import { header } from '../support/runners';
 
-const shellBlocks = (page) =>
-  [...readFileSync(join(CHECKOUT, page), 'utf8').matchAll(/^```sh\n([^]*?)^```/gm)].map((match) => match[1]);
 const inCheckout = (program, ...args) =>
   execFileSync(program, args, { cwd: CHECKOUT, env: cleanEnv(), encoding: 'utf8' });
 const bin = (name) => join(CHECKOUT, 'node_modules/.bin', name);
@@ -44,7 +43,7 @@ test("the README's three jobs work as typed, one after the other", async () => {
     'src/total.ts': 'export const total = (a: number, b: number) => a + b;',
     'src/total.test.ts': `${header('vitest')}import { total } from './total';\ntest('adds', () => assert.equal(total(1, 2), 3));`,
   });
-  const jobs = shellBlocks('README.md');
+  const jobs = fencedBlocks('README.md', 'sh');
   expect(jobs).toHaveLength(3);
   for (const job of jobs) {
     const run = await repo.sh(`set -e\n${job}`, { env: { npm_config_offline: 'true' } });
@@ -93,8 +92,73 @@ test('the package passes publint, and ships no sources or tests', () => {
 test.each(['docs/tree.md', 'docs/inputs.md'])('the commands of %s work in the example', async (page) => {
   const repo = createRepo();
   cpSync(join(CHECKOUT, 'example'), repo.dir, { recursive: true });
-  const run = await repo.sh(`set -e\n${shellBlocks(page).join('\n')}`);
+  const run = await repo.sh(`set -e\n${fencedBlocks(page, 'sh').join('\n')}`);
   expect(run).toMatchObject({ code: 0, stdout: expect.stringContaining('5 nodes: 5 passing') });
+});
+
+test('the commands, the list and the config of docs/features.md work', async () => {
+  const blocks = (language) => fencedBlocks('docs/features.md', language).join('');
+  const repo = createRepo({ 'spx.config.yaml': blocks('yaml') });
+  const run = await repo.sh(`set -e\n${blocks('sh')}`);
+  expect(run.code, run.output).toBe(0);
+  const { tests } = repo.readJson('tests.json');
+  expect(tests.map(({ status }) => status)).toEqual(['pending', 'blocked', 'pending']);
+  expect(tests[0]).toEqual(JSON.parse(blocks('json')).tests[0]);
+});
+
+test('the commands of docs/agents.md work, and leave no hook behind', async () => {
+  const repo = createRepo({ 'tests.json': { tests: [] } });
+  const run = await repo.sh(`set -e\n${fencedBlocks('docs/agents.md', 'sh').join('')}`);
+  expect(run.code, run.output).toBe(0);
+  expect(repo.git('status', '--short')).toBe('?? spx.config.yaml\n?? tests.json\n');
+});
+
+test("the library's example in docs/reference.md works in the example", async () => {
+  const repo = projectWithPackage({
+    'use.mjs': `${fencedBlocks('docs/reference.md', 'ts')[0]}console.log(ok, nodes.length, tests.length);`,
+  });
+  cpSync(join(CHECKOUT, 'example'), repo.dir, { recursive: true });
+  expect((await repo.sh('spx record --all > /dev/null && node use.mjs')).output).toBe('true 5 3\n');
+});
+
+/** A new page with commands needs a test that runs them, and a line here. */
+const RUN_BY = {
+  'test/product/manual.test.ts': ['agents', 'features', 'inputs', 'tree'],
+  'test/report/formats.test.ts': ['reports'],
+  'test/scenarios/manual.test.ts': ['scenarios'],
+  'test/teams/action.test.ts': ['ci'],
+};
+
+test('no other page has commands', () => {
+  const hasCommands = (page) =>
+    /^```(sh|bash|shell|console)$/m.test(openRepo(CHECKOUT).read(`docs/${page}.md`));
+  const pages = readdirSync(join(CHECKOUT, 'docs')).flatMap((file) => /^(.*)\.md$/.exec(file)?.[1] ?? []);
+  expect(pages.filter(hasCommands).sort()).toEqual(Object.values(RUN_BY).flat().sort());
+});
+
+test('each command and option that a page names in its text exists', () => {
+  const pages = [
+    'README.md',
+    'plugin/README.md',
+    ...readdirSync(join(CHECKOUT, 'docs')).map((file) => `docs/${file}`),
+  ];
+  const lines = pages
+    .filter((page) => page.endsWith('.md'))
+    .flatMap(
+      (page) =>
+        openRepo(CHECKOUT)
+          .read(page)
+          .match(/(?<=`(npx )?spx )[a-z][^`\n]*(?=`)/g) ?? [],
+    );
+  expect(lines.length).toBeGreaterThan(50);
+  for (const line of lines) {
+    const [name, inner = ''] = line.split(' ');
+    const { command } = require(join(CHECKOUT, `dist/command-${name}.cjs`));
+    const found = command.commands && /^[a-z]/.test(inner) ? command.commands[inner] : command;
+    expect(found, line).toBeDefined();
+    for (const option of line.match(/(?<=[ []--)[a-z-]+/g) ?? [])
+      expect([...Object.keys(found.options ?? {}), 'json', 'help'], line).toContain(option);
+  }
 });
 
 test('the demo catches its regression', () => {

@@ -1,7 +1,8 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { parseXml } from '@rgrove/parse-xml';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { claimsOf } from '../../src/report/verdicts';
+import { fencedBlocks } from '../support/manual';
 import { CHECKOUT, createRepo } from '../support/repo';
 import { nodeTest } from '../support/runners';
 import { HOSTILE, onlyShard, recordedRepo, testOf } from './fixtures';
@@ -214,7 +215,7 @@ describe('any text', () => {
 test('the commands of docs/reports.md work in the example', async () => {
   const repo = createRepo();
   cpSync(`${CHECKOUT}/example`, repo.dir, { recursive: true });
-  const blocks = readFileSync(`${CHECKOUT}/docs/reports.md`, 'utf8').match(/(?<=^```sh\n)[^]*?(?=^```)/gm);
+  const blocks = fencedBlocks('docs/reports.md', 'sh');
   const { code, output } = await repo.sh(`set -e\n${blocks.join('')}`);
   expect(output).toContain('3 of 3 claims proven');
   expect(code).toBe(0);

@@ -1,13 +1,9 @@
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { lintScenarios } from '../../src/scenarios';
-import { CHECKOUT } from '../support/repo';
+import { fencedBlocks } from '../support/manual';
 import { suiteRepo } from './support';
 
-const page = readFileSync(join(CHECKOUT, 'docs/scenarios.md'), 'utf8');
-const blocks = (language) =>
-  [...page.matchAll(new RegExp(`^\`\`\`${language}\\n([^]*?)^\`\`\``, 'gm'))].map(([, text]) => text);
+const blocks = (language) => fencedBlocks('docs/scenarios.md', language);
 
 test('the commands in the manual work as typed', async () => {
   const repo = suiteRepo(blocks('yaml')[0]);

@@ -5,7 +5,8 @@ import { beforeAll, expect, test } from 'vitest';
 import { sha256 } from '../../src/project/hash';
 import { documented, entry } from '../features/fixtures';
 import { CHECKOUT, cleanEnv, createRepo, openRepo, scratchFolder, SPX, TOOLCHAINS } from '../support/repo';
-import { copyOf, documentedBlocks, editJson, must, shellTest, testOf } from './fixtures';
+import { fencedBlocks } from '../support/manual';
+import { copyOf, editJson, must, shellTest, testOf } from './fixtures';
 import { ACTION, createService, PULL_REQUEST, push, runAction } from './runner';
 
 const CONFIG = "runners:\n  - files: '*.test.sh'\n    command: sh {file} {junit}\n    inputs: [src]\n";
@@ -35,7 +36,7 @@ function checkout(files = {}) {
 
 test('actionlint passes the workflows of the docs and of this repository, and the steps of the action', async () => {
   const project = openRepo(CHECKOUT);
-  const documentedWorkflows = documentedBlocks('yaml').filter((text) => load(text).jobs);
+  const documentedWorkflows = fencedBlocks('docs/ci.md', 'yaml').filter((text) => load(text).jobs);
   expect(documentedWorkflows).toHaveLength(2);
   // actionlint reads the inputs of a composite action and not its steps, so those go into a workflow.
   const inputs = Object.fromEntries(Object.keys(ACTION.inputs).map((name) => [name, { type: 'string' }]));
@@ -143,14 +144,16 @@ test.for([
 
 test('the commands of the docs work as typed', async () => {
   const repo = checkout();
-  const blocks = documentedBlocks('sh').filter((text) => !text.startsWith('#!'));
+  const blocks = fencedBlocks('docs/ci.md', 'sh').filter((text) => !text.startsWith('#!'));
   expect(await repo.sh(`set -e\n${blocks.join('')}`)).toMatchObject({ code: 0, stderr: '' });
   expect(repo.read('.spx/junit.xml')).toContain('a.test.sh');
 });
 
 test('the pre-commit recipes stop a commit that breaks a record', async () => {
   const repo = checkout({ 'node_modules/.bin/other': '' });
-  repo.write({ '.git/hooks/pre-commit': documentedBlocks('sh').find((text) => text.startsWith('#!')) });
+  repo.write({
+    '.git/hooks/pre-commit': fencedBlocks('docs/ci.md', 'sh').find((text) => text.startsWith('#!')),
+  });
   chmodSync(repo.path('.git/hooks/pre-commit'), 0o755);
   expect((await repo.sh('git commit --allow-empty -m sound')).code).toBe(0);
   repo.write(BROKEN);
@@ -160,7 +163,7 @@ test('the pre-commit recipes stop a commit that breaks a record', async () => {
   });
 
   symlinkSync(SPX, repo.path('node_modules/.bin/spx-ledger'));
-  const { entry: command } = load(documentedBlocks('yaml').find((text) => text.startsWith('repos'))).repos[0]
-    .hooks[0];
+  const { entry: command } = load(fencedBlocks('docs/ci.md', 'yaml').find((text) => text.startsWith('repos')))
+    .repos[0].hooks[0];
   expect(await repo.sh(command)).toMatchObject({ code: 1, stdout: expect.stringContaining('Regressed') });
 });

@@ -40,11 +40,3 @@ export function editJson(repo, file, change) {
   change(value);
   repo.write({ [file]: value });
 }
-
-/** The fenced blocks of docs/ci.md in one language. */
-export function documentedBlocks(language) {
-  const page = openRepo(`${__dirname}/../..`).read('docs/ci.md');
-  return [...page.matchAll(/^```(\w+)\n([^]*?)^```/gm)].flatMap((match) =>
-    match[1] === language ? match[2] : [],
-  );
-}

@@ -1,13 +1,13 @@
 /** The git merge driver: picks the rules for a file, and leaves the result where git looks for it. */
 import { isUtf8 } from 'node:buffer';
 import { spawnSync } from 'node:child_process';
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PROGRESS_LOG } from '../../features/locate';
 import { SpxError } from '../../project/errors';
 import { writeAtomic } from '../../project/files';
 import { lastName, parentPath } from '../../project/paths';
+import { inTemporaryFolder } from '../../project/pipes';
 import { RECORD_FILE } from '../../tree/record-format';
 import { mapVersions, type Merged, type Side, type Versions } from './sides';
 
@@ -93,17 +93,14 @@ function mergeParsed<Parsed>(
 
 /** Against an empty base, every line that differs is a conflict, and no other is. */
 function markDifferences({ ours, theirs }: Merged, markerSize: number): string | Buffer {
-  const folder = mkdtempSync(join(tmpdir(), 'spx-merge-'));
-  try {
+  return inTemporaryFolder((folder) => {
     const saved = (name: string, text: string): string => {
       writeFileSync(join(folder, name), text);
       return join(folder, name);
     };
     const files = { base: saved('base', ''), ours: saved('ours', ours), theirs: saved('theirs', theirs) };
     return mergeLines({ ...files, markerSize }, [], ['-c', 'merge.conflictStyle=merge']).content;
-  } finally {
-    rmSync(folder, { recursive: true, force: true });
-  }
+  });
 }
 
 function mergeLines(

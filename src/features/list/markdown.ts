@@ -1,5 +1,6 @@
 /** Reads features from a Markdown outline: its top-level list items or, if it has none, its headings. */
-import { withoutBom } from '../../project/files';
+import { stripVTControlCharacters } from 'node:util';
+import { SpxError } from '../../project/errors';
 
 export interface OutlineItem {
   name: string;
@@ -7,32 +8,55 @@ export interface OutlineItem {
   steps: string[];
 }
 
-const ITEM = /^(\s*)(?:[-*+•]|\d+[.)])(?:\s+|$)(?:\[[ xX]\](?:\s+|$))?(.*)$/s;
+const ITEM = /^(\s*)(?:[-*+•◦▪‣●○■·–—]|\d+[.)])(?:\s+|$)(?:\[[ xX]\](?:\s+|$))?(.*)$/s;
 const HEADING = /^ {0,3}(#{1,6})\s+(.*)$/s;
 const RULE = /^\s*([-*_])\s*\1\s*\1(?:\s|\1)*$/;
 /** What stands between a name and its description on one line. */
 const BOLD_NAME = /^(\*\*|__)(.+?):?\1\s*(?:[:—–-]\s*|$|(?<=:..\s*))(.*)$/s;
 const SEPARATOR = /:\s|\s[—–-]\s/;
 
-export function readOutline(text: string): OutlineItem[] {
-  const lines = proseLines(text);
+/** What does not show, and would hide a bullet or a heading behind it: byte-order marks, zero-width spaces and the like. */
+const UNSEEN = /^(?:(?!\n)[\s\p{Cf}\p{Cc}])+/gmu;
+
+const NOT_PROSE = new RegExp(
+  [
+    /(?<![^])---\n(?=\w+:)[^]*?\n---\n/,
+    /^[ \t]*(?<fence>`{3,}(?!.*`)|~{3,}(?!~)).*\n(?:.*\n)*?[ \t]*\k<fence>.*\n?/,
+    // Code within a line is kept, and a comment does not begin in it.
+    /(?<code>(?<!`)(?<ticks>`+)(?!`).*?(?<!`)\k<ticks>(?!`))/,
+    /<!--(?:(?!<!--)[^])*?-->/,
+    /^[ \t]*(?<unclosed>`{3,}(?!.*`)|~{3,}|<!--)/,
+  ]
+    .map(({ source }) => source)
+    .join('|'),
+  'gm',
+);
+
+export function readOutline(text: string, file: string): OutlineItem[] {
+  const lines = proseLines(asShown(text), file);
   return lines.some((line) => ITEM.test(line)) ? fromItems(lines) : fromHeadings(lines);
 }
 
-/** The lines without front matter, comments, fenced code and rules. */
-function proseLines(text: string): string[] {
-  const body = withoutBom(text)
-    .replace(/\r\n?/g, '\n')
-    .replace(/^---\n(?=\w+:).*?\n---\n/s, '')
-    .replace(/<!--.*?(?:-->|$)/gs, '');
-  let fence: string | undefined;
-  return body.split('\n').filter((line) => {
-    const mark = /^\s*(`{3,}|~{3,})/.exec(line)?.[1];
-    const wasInside = fence !== undefined;
-    if (fence === undefined) fence = mark;
-    else if (mark?.startsWith(fence)) fence = undefined;
-    return !wasInside && fence === undefined && !RULE.test(line);
-  });
+/** The text as an editor or a terminal shows it. A list is often saved from a tool's coloured output. */
+function asShown(text: string): string {
+  return stripVTControlCharacters(text)
+    .replace(/\r\n?|[\u0085\u2028\u2029]/g, '\n')
+    .replace(UNSEEN, (start) => start.replace(/[^\t\p{Zs}]/gu, ''));
+}
+
+/** The lines without front matter, comments, fenced code and rules. One that never ends would swallow features. */
+function proseLines(text: string, file: string): string[] {
+  let [body, end] = ['', 0];
+  for (const { 0: part, index, groups: { code = '', unclosed } = {} } of text.matchAll(NOT_PROSE)) {
+    if (unclosed) {
+      const line = text.slice(0, index).split('\n').length;
+      const hint = 'Close it, since nothing after it would be read.';
+      throw new SpxError('SPX_SYNTAX', `this ${unclosed} is never closed`, { file, line, hint });
+    }
+    body += text.slice(end, index) + code;
+    end = index + part.length;
+  }
+  return (body + text.slice(end)).split('\n').filter((line) => !RULE.test(line));
 }
 
 function fromItems(lines: string[]): OutlineItem[] {
@@ -54,10 +78,12 @@ function fromItems(lines: string[]): OutlineItem[] {
   }
   return items
     .map(({ text, more, steps }) => {
-      const [name, rest] = splitName(text);
-      return { name, description: join([rest, ...more]), steps: steps.filter(Boolean) };
+      // An item's text may begin on the line after its bullet.
+      const [first = '', ...others] = [text, ...more].map((part) => part.trim()).filter(Boolean);
+      const [name, rest] = splitName(first);
+      return { name, description: join([rest, ...others]), steps: steps.filter(Boolean) };
     })
-    .filter(({ name }) => name !== '');
+    .filter(({ name, description, steps }) => name !== '' || description !== '' || steps.length > 0);
 }
 
 function splitName(text: string): [name: string, description: string] {

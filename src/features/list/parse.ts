@@ -91,7 +91,8 @@ function readEntry(fields: unknown, index: number, reject: Reject): Feature {
     return reject([index], { cause: `entry ${index + 1} is not an object with a name or description`, hint });
   }
   const id = idText(fields.id);
-  const fault = entryFault(fields);
+  const dependencies = dependenciesOf(fields);
+  const fault = entryFault(fields, dependencies);
   if (fault) reject([index, fault.key], { ...fault, cause: `${id ?? `entry ${index + 1}`}: ${fault.cause}` });
   const description = textOf(fields, ['description']);
   return {
@@ -100,7 +101,7 @@ function readEntry(fields: unknown, index: number, reject: Reject): Feature {
     name,
     description: description === name ? undefined : description,
     status: statusOf(fields),
-    dependsOn: dependenciesOf(fields).map(String),
+    dependsOn: dependencies.map(String),
     verify: (fields.verify ?? undefined) as Verify | undefined,
     fields,
   };
@@ -112,7 +113,7 @@ function dependenciesOf(fields: Fields): unknown[] {
   return declared.length === 0 ? declared : declared.flat().filter((id) => id !== '');
 }
 
-function entryFault(fields: Fields): (Fault & { key: string }) | undefined {
+function entryFault(fields: Fields, dependencies: unknown[]): (Fault & { key: string }) | undefined {
   const { id, status, passes, verify } = fields;
   const isSet = (value: unknown): boolean => value !== undefined && value !== null;
   if (isSet(id) && idText(id) === undefined) {
@@ -126,7 +127,7 @@ function entryFault(fields: Fields): (Fault & { key: string }) | undefined {
     const hint = 'Use true or false, without quotes.';
     return { key: 'passes', cause: `"passes" cannot be ${JSON.stringify(passes)}`, hint };
   }
-  if (dependenciesOf(fields).some((other) => idText(other) === undefined)) {
+  if (dependencies.some((other) => idText(other) === undefined)) {
     const key = DEPENDENCY_KEYS.find((name) => name in fields) as string;
     return { key, cause: 'a dependency must be an id', hint: `Write, for example, "${key}": ["T001"].` };
   }
