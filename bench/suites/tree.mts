@@ -1,8 +1,11 @@
 /** Commands that run no test, on recorded trees of several sizes and shapes. */
-import { utimesSync } from 'node:fs';
+import { spawn } from 'node:child_process';
+import { readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
+import { createInterface } from 'node:readline';
 import {
   CHECKOUT,
+  ENV,
   type Contender,
   execute,
   node,
@@ -84,8 +87,26 @@ async function scaling(shape: string, fanOut: number): Promise<Row[]> {
   }));
 }
 
+/** From a save to its verdict, in a process that is already there. */
+async function watching(): Promise<Row> {
+  const cwd = observedProject();
+  const source = `${cwd}/src/m0.js`;
+  const original = readFileSync(source, 'utf8');
+  let edits = 0;
+  const save = (): void => writeFileSync(source, `${original}// ${edits++}\n`);
+  const { check } = await race({ check: { ...spx(['check', '--changed'], { cwd }), prepare: save } }, 5);
+
+  const watcher = spawn(process.execPath, [SPX, 'watch', '--json'], { cwd, env: ENV });
+  const rounds = createInterface(watcher.stdout)[Symbol.asyncIterator]();
+  await rounds.next();
+  const { watch } = await race({ watch: { prepare: save, run: () => rounds.next() } }, 5);
+  watcher.kill();
+  writeFileSync(source, original);
+  return { work: 'watch, one save, 1,000 nodes', ms: watch, against: 'check --changed', againstMs: check };
+}
+
 export const suite: Suite = async () => {
-  const rows = await againstPlainWalk();
+  const rows = [...(await againstPlainWalk()), await watching()];
   for (const [shape, fanOut] of Object.entries(SHAPES)) rows.push(...(await scaling(shape, fanOut)));
   return rows;
 };

@@ -2,7 +2,6 @@
 import { existsSync, realpathSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { remember } from '../project/collections';
-import { isShellBookkeeping, variableNames } from '../project/environment';
 import { globMatcher } from '../project/glob';
 import type { Listing } from '../project/listing';
 import { LOCAL_STATE } from '../project/local-state';
@@ -162,11 +161,9 @@ export class Snapshot {
         this.listing.leaveTrail();
         return this.#stored(findPython(this.listing.root, this.listing.absolute(subject)) ?? ABSENT);
       case 'env':
-        if (isShellBookkeeping(subject)) this.listing.leaveTrail();
-        return Object.hasOwn(process.env, subject) ? shortDigest(this.#assignment(subject)) : ABSENT;
       case 'env-prefix': {
-        const names = variableNames().filter((name) => name.startsWith(subject));
-        return digestOfList(names.map((name) => this.#assignment(name)));
+        const names = this.listing.variables(kind === 'env' ? subject : `${subject}*`);
+        return names.length > 0 ? digestOfList(names.map((name) => this.#assignment(name))) : ABSENT;
       }
     }
   }

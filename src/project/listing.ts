@@ -1,5 +1,6 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { remember } from './collections';
+import { variablesMatching } from './environment';
 import { errorCode } from './errors';
 import { unlessMissing } from './files';
 import { tryGit } from './git';
@@ -7,6 +8,13 @@ import { absolutePath, childPath, compareText, lastName, parentPath } from './pa
 import { Stamp, StatCache, statOf } from './stat-cache';
 
 export type Entry = readonly [name: string, type: 'file' | 'folder' | 'link'];
+
+export interface Trail {
+  stats: ReadonlyMap<string, Stamp | undefined>;
+  variables: string[];
+  usedGit: boolean;
+  isComplete: boolean;
+}
 
 /** Folders that tools fill. Nothing in them is the project's own. */
 const TOOL_FOLDER = /^(node_modules|__pycache__|\.git|\.spx|\.venv|\.tox|\.\w+_cache)$/;
@@ -17,6 +25,7 @@ export class Listing {
   readonly root: string;
   readonly #entries = new Map<string, Entry[] | undefined>();
   readonly #stats = new Map<string, Stamp | undefined>();
+  readonly #variables = new Set<string>();
   #isTrailComplete = true;
   #projectFiles: string[] | undefined;
   #allFiles: string[] | undefined;
@@ -43,10 +52,17 @@ export class Listing {
     });
   }
 
+  /** The names of the environment variables that match, as `variablesMatching` gives them. */
+  variables(pattern: string): string[] {
+    this.#variables.add(pattern);
+    return variablesMatching(pattern);
+  }
+
   /** All that was looked at so far. */
-  trail(): { stats: ReadonlyMap<string, Stamp | undefined>; usedGit: boolean; isComplete: boolean } {
+  trail(): Trail {
     return {
       stats: this.#stats,
+      variables: [...this.#variables],
       usedGit: this.#projectFiles !== undefined,
       isComplete: this.#isTrailComplete,
     };

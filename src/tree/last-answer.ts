@@ -1,9 +1,9 @@
 /**
- * A command that ran no test has an answer that follows from the paths it looked at, the environment and the
+ * A command that ran no test has an answer that follows from the paths and variables it looked at, and the
  * config. While none of those is touched, the same answer stands, and confirming that takes one `stat` a path.
  */
 import fnv1a from '@sindresorhus/fnv1a';
-import { variableNames } from '../project/environment';
+import { variablesMatching } from '../project/environment';
 import { sha256 } from '../project/hash';
 import type { Listing } from '../project/listing';
 import { readIndex, writeIndex } from '../project/local-index';
@@ -12,7 +12,8 @@ import type { Project } from '../project/project';
 import { isSettled, type Stamp, statOf } from '../project/stat-cache';
 
 interface Kept<Answer> {
-  /** A digest of the environment, the config and the tools. */
+  variables: string[];
+  /** A digest of those variables, the config and the tools. */
   surroundings: string;
   /** A digest of git's list of files, if that was used. */
   projectFiles: string | undefined;
@@ -45,7 +46,8 @@ export async function unlessUntouched<Answer>(
   work: (listing: Listing) => Promise<{ answer: Answer; mayKeep: boolean }>,
 ): Promise<Answer> {
   const kept = readIndex<Kept<Answer>>(project.root, question);
-  const mayStand = kept?.surroundings === surroundings(project) && isUntouched(project.root, kept);
+  const mayStand =
+    kept && kept.surroundings === surroundings(project, kept.variables) && isUntouched(project.root, kept);
   if (mayStand && kept.projectFiles === undefined) return kept.answer;
 
   const startedAt = Date.now();
@@ -53,13 +55,14 @@ export async function unlessUntouched<Answer>(
   if (mayStand && kept.projectFiles === digestOfFiles(listing)) return kept.answer;
 
   const { answer, mayKeep } = await work(listing);
-  const { stats, usedGit, isComplete } = listing.trail();
+  const { stats, variables, usedGit, isComplete } = listing.trail();
   const allSettled = [...stats.values()].every((each) => !each || isSettled(each.ctimeMs, startedAt));
   if (mayKeep && isComplete && allSettled && stats.size >= WORTH_KEEPING_FROM) {
     // Sources are looked at last and edited most, so they are the first to be compared.
     const trail = [...stats].reverse();
     writeIndex(project.root, question, {
-      surroundings: surroundings(project),
+      variables,
+      surroundings: surroundings(project, variables),
       projectFiles: usedGit ? digestOfFiles(listing) : undefined,
       paths: trail.map(([path]) => path).join('\0'),
       stamps: packStamps(trail.map(([, stamp]) => stamp)),
@@ -93,8 +96,8 @@ function isUntouched(root: string, kept: Kept<unknown>): boolean {
   });
 }
 
-function surroundings({ root, config }: Project): string {
-  const env = variableNames().map((name) => [name, process.env[name]]);
+function surroundings({ root, config }: Project, variables: string[]): string {
+  const env = variables.flatMap(variablesMatching).map((name) => [name, process.env[name]]);
   // Not SHA-256, because loading node:crypto would take longer than all the hashing.
   return fnv1a(JSON.stringify([root, process.version, config, env]), { size: 64 }).toString(36);
 }
