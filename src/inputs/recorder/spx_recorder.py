@@ -54,9 +54,11 @@ class Recorder:
         # For each path that the run wrote, and each variable that a module set on load, whose doing that was.
         self.writers: Dict[str, List[str]] = {}
         self.setters: Dict[str, List[str]] = {}
+        self.being_copied: List[str] = []
         self.replaced: Set[Tuple[Optional[str], str]] = set()
 
     def enter(self, file: Optional[str]) -> None:
+        self.being_copied = []
         self.test_scope = file and "test " + file
         if file:
             self.add([self.test_scope], "test", file)
@@ -128,7 +130,19 @@ class Recorder:
             scopes = self.callers()
             self.add([] if self.is_between_tests(scopes) else scopes, *event)
 
+    def note_all_variables(self) -> None:
+        if self.is_runners_call():
+            return
+        self.note("env-prefix", "")
+        for setters in self.setters.values() if self.test_scope else ():
+            self.link(self.callers(), *setters)
+        self.being_copied = list(os.environ)[::-1]
+
     def note_variable(self, name: str) -> None:
+        # A copy reads each name in turn, and is noted as a whole.
+        if self.being_copied and self.being_copied.pop() == name:
+            return
+        self.being_copied = []
         if self.is_runners_call():
             return
         scopes = self.callers()

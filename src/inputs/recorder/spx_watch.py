@@ -65,7 +65,7 @@ class Watcher:
         after(_posixsubprocess, "fork_exec", lambda *_: recorder.note("unobservable", UNOBSERVABLE["os.exec"]))
         environ = type(os.environ)
         after(environ, "__getitem__", lambda _, __, name: recorder.note_variable(os.fsdecode(name)))
-        after(environ, "__iter__", lambda *_: recorder.note("env-prefix", ""))
+        after(environ, "__iter__", lambda *_: recorder.note_all_variables())
         after(socket.socket, "listen", lambda _, own, *__: recorder.add([MAIN], "listen", address_of(own.getsockname())))
 
     def watch_audit_events(self) -> None:
