@@ -11,6 +11,7 @@ import { noteModule } from '../../inputs/recorder/paths';
 import { errorMessage } from '../../project/errors';
 import { uniqueName } from '../../project/hash';
 import { report } from '../protocol';
+import { compilePackagesOnce } from './compile-once';
 import { type ModuleSettings, watchResolver } from './resolver';
 
 interface Environment {
@@ -48,6 +49,7 @@ export function watchJest(log: Log): void {
     noteModule(log, path, scope);
     coverage?.noteCompiled(path, String(code));
   };
+  compilePackagesOnce();
   type Named = { filename?: string; identifier?: string } | undefined;
   before(log, vm, 'compileFunction', ([code, , options]) => noteCompiled(code, (options as Named)?.filename));
   before(log, vm, 'Script', ([code, options]) => noteCompiled(code, (options as Named)?.filename));
