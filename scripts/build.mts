@@ -18,7 +18,7 @@ const GROUPS = {
   writing: /src\/project\/(lock|claims|guard-folder)\.ts$/,
   children: /src\/project\/(process|pipes|git|glob|listing)\.ts$/,
   'scenario-steps':
-    /src\/(project\/(lease|stamp)\.ts$|scenarios\/(state\/(?!housekeeping)|judge\/|(step|control|progress|suite\/(load|find|select|order))\.ts$))/,
+    /src\/(project\/(lease|stamp)\.ts$|scenarios\/(state\/(?!housekeeping)|judge\/|(step|control|progress|suite\/(load|find|model|select|order))\.ts$))/,
   'feature-reading':
     /src\/(report\/text\/(features|feature-results)|features\/(query|claims|claims-index|standing|list\/(load|parse|json|criteria|ids|model|vocabulary|verify-field)|evidence\/(receipt|freshness|code|code-files|outputs)))\.ts$/,
 };

@@ -5,7 +5,7 @@ import { COMMON_OPTIONS } from './parse';
 
 const BASH = `_spx() {
   local IFS=$'\\n'
-  COMPREPLY=($(compgen -W "$(spx completions --after="\${COMP_WORDS[*]:1:COMP_CWORD-1}" -- "$2" 2>/dev/null)" -- "$2"))
+  COMPREPLY=($(compgen -W "$("$1" completions --after="\${COMP_WORDS[*]:1:COMP_CWORD-1}" -- "$2" 2>/dev/null)" -- "$2"))
 }
 complete -o default -F _spx spx spx-ledger
 `;

@@ -3,7 +3,7 @@ import { usageError } from '../project/errors';
 import { withLock } from '../project/lock';
 import type { Project } from '../project/project';
 import { receiptReader } from './evidence/receipt';
-import { DEPENDENCY_KEYS, NAME_KEYS, STAMP_KEYS, STEP_KEYS } from './list/criteria';
+import { DEPENDENCY_KEYS, NAME_KEYS, STAMPS, STEP_KEYS } from './list/criteria';
 import { appendEntry } from './list/edit';
 import { findFeature, loadList } from './list/load';
 import type { Feature, FeatureList, Fields, Verify } from './list/model';
@@ -29,7 +29,6 @@ export interface Added {
 
 /** The documented entry, which an empty list's first one is shaped after. */
 const DOCUMENTED = { id: 'T000', name: '', description: '', status: '', screenshot: null, verifiedAt: null };
-const STAMPS = Object.values(STAMP_KEYS).flat();
 
 /** Appends a pending entry, shaped like those that are there. */
 export function addFeature(project: Project, options: AddOptions): Added {

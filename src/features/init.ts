@@ -7,13 +7,12 @@ import { withLock } from '../project/lock';
 import { relativePath } from '../project/paths';
 import type { Project } from '../project/project';
 import { parseYaml } from '../project/yaml';
-import { DEPENDENCY_KEYS, NAME_KEYS, STAMP_KEYS, textOf } from './list/criteria';
+import { DEPENDENCY_KEYS, NAME_KEYS, OUTCOME_KEYS, textOf } from './list/criteria';
 import { parseJson } from './list/json';
 import { loadList } from './list/load';
 import { readOutline } from './list/markdown';
 import { type Fields, isFields } from './list/model';
 import { ENTRIES_KEYS, NOT_A_LIST, parseList } from './list/parse';
-import { STATUS_KEYS } from './list/vocabulary';
 import { FEATURES_LOCK, LIST_NAMES, type ListOption, locateList } from './locate';
 
 export interface InitOptions extends ListOption {
@@ -29,12 +28,7 @@ export interface Initialized {
 
 const SOURCE_HINT = 'Give a JSON or YAML list of names or of {name, description}, or a Markdown list.';
 /** Whatever the source says, a new list starts with nothing passed. */
-const NOT_COPIED = new Set<string>([
-  ...STATUS_KEYS,
-  ...Object.values(STAMP_KEYS).flat(),
-  'id',
-  'description',
-]);
+const NOT_COPIED = new Set([...OUTCOME_KEYS, 'id', 'description']);
 
 /** Creates a list in the documented schema. It never replaces one. */
 export function initFeatures(project: Project, options: InitOptions = {}): Initialized {

@@ -1,6 +1,5 @@
-import { SpxError } from '../project/errors';
 import type { Project } from '../project/project';
-import { NOT_A_LIST } from './list/parse';
+import { unlessUnrelated } from './list/load';
 import { locateList } from './locate';
 import { type FeatureListing, type FeatureRow, listFeatures } from './query';
 
@@ -26,9 +25,6 @@ export async function featureOverview(project: Project): Promise<FeatureOverview
     ];
     return { list, summary, attention, next: features.find(({ id }) => id === next) ?? null };
   } catch (error) {
-    const isUnrelated =
-      error instanceof SpxError && error.code === NOT_A_LIST && !project.config.features?.list;
-    if (isUnrelated) return undefined;
-    throw error;
+    return unlessUnrelated(project, error);
   }
 }

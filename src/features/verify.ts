@@ -42,6 +42,7 @@ export interface VerifyResult {
   output?: string | undefined;
   /** For `unproven`, how to prove it. */
   instead?: string | undefined;
+  /** For `unproven`, one that only lacks being viewed. */
   screenshot?: string | undefined;
   /** Files that were edited while the check ran. They leave its evidence outdated from the start. */
   changedMeanwhile?: string[] | undefined;
@@ -151,16 +152,15 @@ async function proveByScreenshot(
     const isFresh = standing.ok && standing.proof.code === (await codeReader(project, list.file))().digest;
     if (isFresh) return { outcome: 'passed', screenshot: standing.proof.screenshot?.file };
   }
-  if (!finding.ok && confirm) {
-    const ifViewed = (await liveEvidence(project, list, () => true))(feature);
-    const shot = ifViewed.ok ? ifViewed.proof.screenshot : undefined;
-    if (shot && (await confirm(feature, shot.file))) {
-      noteView(project.root, shot.sha256);
-      // The picture or the code may have changed while the question was open.
-      finding = (await liveEvidence(project, list))(feature);
-    }
+  const ifViewed = finding.ok ? finding : (await liveEvidence(project, list, () => true))(feature);
+  const shot = ifViewed.ok ? ifViewed.proof.screenshot : undefined;
+  if (!finding.ok && shot && (await confirm?.(feature, shot.file))) {
+    noteView(project.root, shot.sha256);
+    // The picture or the code may have changed while the question was open.
+    finding = (await liveEvidence(project, list))(feature);
   }
-  if (!finding.ok) return { outcome: 'unproven', reason: finding.reason, instead: finding.instead };
+  if (!finding.ok)
+    return { outcome: 'unproven', reason: finding.reason, instead: finding.instead, screenshot: shot?.file };
   if (!dryRun) storeOutcomes(project.root, list.file, [{ feature, status: 'passed', ...finding.proof }]);
   return { outcome: 'passed', screenshot: finding.proof.screenshot?.file };
 }

@@ -31,7 +31,7 @@ import {
 import { runTurnLines, testPrompt } from '../report/text/run-tests';
 import { UNDER_TEST } from '../scenarios/perform/agents';
 import type { Decision, HookEvent } from './event';
-import { message } from './messages';
+import { advice, message } from './messages';
 
 type TurnEvent = Exclude<HookEvent, { tool: unknown }>;
 
@@ -74,7 +74,7 @@ export async function decideTurn(
   let decision: Decision;
   if (event.type === 'start') {
     tidy(site);
-    decision = { context: standing && message(briefingLines(standing)) };
+    decision = { context: standing && advice(briefingLines(standing)) };
   } else {
     decision = await (event.type === 'prompt'
       ? onPrompt(turn, event.prompt, event.cwd)
@@ -129,7 +129,7 @@ async function onStop(turn: Turn, reply: string, review: Review | undefined): Pr
   const { ruling, problems } = await judgeTurn(site, project, conversation, findings.length > 0);
   if (ruling === 'release') notices.push(...releaseNotice(problems));
   return {
-    block: ruling === 'return' ? message([...findings, ...gateLines(problems)]) : undefined,
+    block: ruling === 'return' ? advice([...findings, ...gateLines(problems)]) : undefined,
     notice: message(notices),
   };
 }

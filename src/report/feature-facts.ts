@@ -1,9 +1,7 @@
 import { STEP_KEYS } from '../features/list/criteria';
-import { loadList } from '../features/list/load';
+import { loadList, unlessUnrelated } from '../features/list/load';
 import type { Feature } from '../features/list/model';
-import { NOT_A_LIST } from '../features/list/parse';
 import { listFeatures } from '../features/query';
-import { errorCode } from '../project/errors';
 import type { Project } from '../project/project';
 import type { ReportedFeatures } from './model';
 
@@ -18,8 +16,7 @@ export async function featureFacts(project: Project): Promise<ReportedFeatures |
       features: features.map((row) => ({ ...row, criteria: criteriaOf(byId.get(row.id)) })),
     };
   } catch (error) {
-    if (errorCode(error) === NOT_A_LIST && !project.config.features?.list) return undefined;
-    throw error;
+    return unlessUnrelated(project, error);
   }
 }
 

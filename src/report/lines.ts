@@ -22,9 +22,11 @@ export function block(text: string, indent: string, maxLines: number = Infinity)
   return lines.map((line) => (indent + line).trimEnd());
 }
 
+export const NEXT = 'Next: ';
+
 /** The closing line of most output. */
 export function nextStep(command: string): Line {
-  return ['Next: ', styled('cyan', command)];
+  return [NEXT, styled('cyan', command)];
 }
 
 export function count(amount: number, noun: string, plural: string = `${noun}s`): string {

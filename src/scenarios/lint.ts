@@ -5,8 +5,7 @@ import { createVariables, fillPattern, promptFor } from './judge/variables';
 import { serversOf } from './perform/performer';
 import { findSuite, type SuiteChoice } from './suite/find';
 import { readSuiteSource } from './suite/load';
-import { type Expectation, type Scenario, textExpectations } from './suite/model';
-import { withPrerequisites } from './suite/order';
+import { type Expectation, type Scenario, type Suite, testsById, textExpectations } from './suite/model';
 import { parseSuite } from './suite/parse';
 
 export interface LintFinding {
@@ -48,7 +47,7 @@ export async function lintScenarios(project: Project, options: SuiteChoice = {})
         cannotFail(test),
         cannotPass(test),
         unclearCapture(test),
-        undeclaredPrerequisite(test, suite.tests),
+        undeclaredPrerequisite(test, suite),
       ];
       return faults.flatMap((fault) => (fault ? { id: test.id, line: lineOf(test.index), ...fault } : []));
     })
@@ -123,12 +122,21 @@ function unclearCapture(test: Scenario): Fault | undefined {
   return { severity: 'warning', rule: 'saves-which', message };
 }
 
-function undeclaredPrerequisite(test: Scenario, tests: Scenario[]): Fault | undefined {
-  if (test.uses.length === 0) return undefined;
-  const before = withPrerequisites(tests, (other) => other === test).slice(0, -1);
-  const name = test.uses.find((used) => !before.some(({ saveAs }) => saveAs === used));
+/** Whether a test depends, directly or not, on one that saves this name. */
+function followsSaver(test: Scenario, name: string, suite: Suite): boolean {
+  const prerequisites = new Set(test.dependsOn);
+  for (const id of prerequisites) {
+    const { saveAs, dependsOn = [] } = testsById(suite).get(id) ?? {};
+    if (saveAs === name) return true;
+    for (const further of dependsOn) prerequisites.add(further);
+  }
+  return false;
+}
+
+function undeclaredPrerequisite(test: Scenario, suite: Suite): Fault | undefined {
+  const name = test.uses.find((used) => !followsSaver(test, used, suite));
   if (name === undefined) return undefined;
-  const saver = tests.find((other) => other !== test && other.saveAs === name);
+  const saver = suite.tests.find((other) => other !== test && other.saveAs === name);
   const message = `uses \${${name}} without depending on the test that saves it. Add depends_on: ${saver?.id}`;
   return { severity: 'warning', rule: 'undeclared-prerequisite', message };
 }

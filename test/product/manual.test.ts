@@ -56,6 +56,18 @@ test("the README's three jobs work as typed, one after the other", async () => {
   });
 });
 
+test('where spx is only installed in the project, people and agents are told to use npx', async () => {
+  const repo = projectWithPackage({ 'tests.json': { tests: [{ id: 'T1', name: 'A', status: 'pending' }] } });
+  const env = { npm_config_offline: 'true' };
+  expect((await repo.sh('npx spx feature verify T1', { env })).stdout).toContain(
+    'Next: npx spx feature shot T1 --url URL',
+  );
+  const input = JSON.stringify({ hook_event_name: 'SessionStart' });
+  const hook = `${process.execPath} node_modules/.bin/spx hook claude`;
+  expect((await repo.sh(`PATH=node_modules/.bin ${hook}`, { input })).stdout).toContain('npx spx');
+  expect((await repo.sh(hook, { input })).stdout).toMatch(/^(?!.*npx).*spx feature verify/);
+});
+
 test('the library is typed, and works from both module systems', async () => {
   const repo = projectWithPackage({
     'spx/1-a.story/tests/a.test.js': `${header('node')}test('it', () => {});`,

@@ -130,3 +130,11 @@ test('a saved report outdates no feature, and never replaces what is not a file'
   expect((await repo.spx('feature', 'list', '--json')).json.features[0].evidence).toBe('fresh');
   expect((await repo.scenario('report', '--out', 'tests')).output).toContain('is not a regular file');
 });
+
+test('spx status says when the suite is newer than its results', async () => {
+  const repo = suiteRepo([{ id: 'a', run: 'echo one', expect: 'one' }]);
+  await repo.scenario('run-all');
+  expect((await repo.spx('status')).stdout).toMatch(/1 passed \(.*completed\)$/m);
+  repo.edit(repo.state().test_file, 'echo one', 'echo two');
+  expect((await repo.spx('status')).stdout).toContain('The suite was edited since');
+});

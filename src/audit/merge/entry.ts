@@ -1,14 +1,12 @@
 /** Merges one entry of a feature list, field by field. Pure. */
-import { criteriaDigest, isSameValue, STAMP_KEYS } from '../../features/list/criteria';
-import type { Fields } from '../../features/list/model';
+import { criteriaDigest, isSameValue, OUTCOME_KEYS, STAMP_KEYS } from '../../features/list/criteria';
+import { type Fields, own } from '../../features/list/model';
 import { keysClaimingPass, STATUS_KEYS } from '../../features/list/vocabulary';
 import { later, mapVersions, type Side, type Versions, winner } from './sides';
 
-/** A status and its stamps are one statement, and come from one side. */
-const OUTCOME_KEYS: string[] = [...STATUS_KEYS, ...Object.values(STAMP_KEYS).flat()];
-
 /** The keys to take from their entry into ours, or why the two cannot be joined. */
 export function mergeEntry(entry: Versions<Fields>): { taken: string[] } | { conflict: string } {
+  // A status and its stamps come from one side.
   const outcome = mapVersions(entry, (fields) => OUTCOME_KEYS.map((key) => fields[key]));
   const outcomeSide = winner(outcome) ?? laterOfSameStatus(entry);
   if (!outcomeSide) return { conflict: 'has another status on each side' };
@@ -43,9 +41,4 @@ function laterOfSameStatus({ ours, theirs }: Versions<Fields>): Side | undefined
 
 export function keysOf({ ours, theirs }: Versions<Fields>): string[] {
   return [...new Set([...Object.keys(ours), ...Object.keys(theirs)])];
-}
-
-/** A field can be called `constructor` or `__proto__`. */
-export function own(fields: Fields, key: string): unknown {
-  return Object.hasOwn(fields, key) ? fields[key] : undefined;
 }

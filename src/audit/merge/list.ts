@@ -4,11 +4,11 @@ import { isSameValue } from '../../features/list/criteria';
 import { entriesNode, withEntries } from '../../features/list/edit';
 import { syntaxTree } from '../../features/list/json';
 import { replaceNode, sourceOf, valueNode, withFields } from '../../features/list/json-edit';
-import { type Feature, type FeatureList, type Fields, isFields } from '../../features/list/model';
+import { type Feature, type FeatureList, type Fields, isFields, own } from '../../features/list/model';
 import { pairEntries } from '../../features/rules/pair';
 import { remember } from '../../project/collections';
 import { SpxError } from '../../project/errors';
-import { keysOf, mergeEntry, own } from './entry';
+import { keysOf, mergeEntry } from './entry';
 import { later, mapVersions, type Merged, type Side, type Versions, winner } from './sides';
 
 /** One entry through the three versions. */

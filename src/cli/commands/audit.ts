@@ -7,6 +7,7 @@ import { auditAnnotations, githubOutput } from '../../report/annotations';
 import { auditMarkdown } from '../../report/audit';
 import { auditLines } from '../../report/text/audit';
 import { defineCommand } from '../command';
+import { fromHere, LIST_OPTION } from '../feature/common';
 
 export const command = defineCommand({
   summary: "Judge a branch's claims against the branch that it will be merged into",
@@ -14,7 +15,7 @@ export const command = defineCommand({
     base: { value: 'REF', help: 'That branch or commit. Required' },
     accept: { help: 'Pass removed or reworded entries, dropped tests or cases, and loosened config' },
     'new-only': { help: 'Run only the checks of the features that this branch passed or changed' },
-    list: { value: 'PATH', help: "The feature list. Default: the config's, or the first of the usual names" },
+    ...LIST_OPTION,
     format: {
       value: 'FORMAT',
       choices: ['text', 'json', 'md', 'github'],
@@ -30,7 +31,7 @@ export const command = defineCommand({
   async run({ cwd, options, interruption }) {
     const { base, accept, format = 'text', summary } = options;
     if (!base) throw usageError('spx audit needs --base REF', 'For example: spx audit --base origin/main');
-    const list = options.list === undefined ? undefined : resolve(cwd, options.list);
+    const list = options.list === undefined ? undefined : fromHere(cwd, options.list);
     const result = await audit(
       { root: findRoot(cwd) },
       { base, accept, list, cwd, newOnly: options['new-only'], signal: interruption() },

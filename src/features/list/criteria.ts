@@ -8,12 +8,11 @@ export const STEP_KEYS = ['steps', 'acceptanceCriteria', 'acceptance_criteria', 
 export const DEPENDENCY_KEYS = ['depends_on', 'dependsOn', 'dependencies', 'blocked_by', 'blockedBy'];
 /** Set by spx with each pass, in the entries that have them. */
 export const STAMP_KEYS = { time: ['verifiedAt', 'verified_at'], screenshot: ['screenshot'] };
+export const STAMPS: string[] = Object.values(STAMP_KEYS).flat();
+/** A status and its stamps, which are one statement. */
+export const OUTCOME_KEYS: string[] = [...STATUS_KEYS, ...STAMPS];
 
-const BOOKKEEPING = new Set<string>([
-  ...STATUS_KEYS,
-  ...DEPENDENCY_KEYS,
-  ...Object.values(STAMP_KEYS).flat(),
-]);
+const BOOKKEEPING = new Set([...OUTCOME_KEYS, ...DEPENDENCY_KEYS]);
 const NOTES =
   /(^|_)(notes?|comments?)$|^((block|blocked|fail|failure)_)?reason$|^(priority|evidence|attempts|assignee|last_error)$|^(last_)?(created|started|updated|completed|tested)_(at|on)$/;
 const verdicts = new Map<string, boolean>();

@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { SpxError } from '../../project/errors';
+import { errorCode, SpxError } from '../../project/errors';
 import { readText } from '../../project/files';
 import type { Project } from '../../project/project';
 import { suggest } from '../../project/suggest';
 import { LIST_NAMES, type ListOption, locateList } from '../locate';
 import type { Feature, FeatureList } from './model';
-import { parseList } from './parse';
+import { NOT_A_LIST, parseList } from './parse';
 
 const CREATE_HINT = 'Create one with "spx feature init", or name it with --list PATH.';
 
@@ -20,6 +20,12 @@ export function requireList(project: Project, options: ListOption): string {
   if (file !== undefined) return file;
   const cause = `this project has no feature list (looked for ${LIST_NAMES.join(', ')})`;
   throw new SpxError('SPX_NO_FEATURE_LIST', cause, { hint: CREATE_HINT });
+}
+
+/** For a `catch`: a file that only has one of the usual names, such as one of feature flags, is no list and no fault. */
+export function unlessUnrelated({ config }: Project, error: unknown): undefined {
+  if (errorCode(error) === NOT_A_LIST && config.features?.list === undefined) return undefined;
+  throw error;
 }
 
 export function readList(root: string, file: string): FeatureList {

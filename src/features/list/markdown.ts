@@ -21,11 +21,11 @@ const UNSEEN = /^(?:(?!\n)[\s\p{Cf}\p{Cc}])+/gmu;
 const NOT_PROSE = new RegExp(
   [
     /(?<![^])---\n(?=\w+:)[^]*?\n---\n/,
-    /^[ \t]*(?<fence>`{3,}(?!.*`)|~{3,}(?!~)).*\n(?:.*\n)*?[ \t]*\k<fence>.*\n?/,
+    /^[ \t]*(?<fence>`{3,}(?!.*?`)|~{3,}(?!~)).*\n(?:.*\n)*?[ \t]*\k<fence>.*\n?/,
     // Code within a line is kept, and a comment does not begin in it.
     /(?<code>(?<!`)(?<ticks>`+)(?!`).*?(?<!`)\k<ticks>(?!`))/,
     /<!--(?:(?!<!--)[^])*?-->/,
-    /^[ \t]*(?<unclosed>`{3,}(?!.*`)|~{3,}|<!--)/,
+    /^[ \t]*(?<unclosed>`{3,}(?!.*?`)|~{3,}|<!--)/,
   ]
     .map(({ source }) => source)
     .join('|'),

@@ -66,3 +66,8 @@ export function countStatuses(entries: readonly { status: FeatureStatus }[]): Re
   for (const { status } of entries) counts[status]++;
   return counts;
 }
+
+/** A field can be called `constructor` or `__proto__`. */
+export function own(fields: Fields | undefined, key: string): unknown {
+  return fields && Object.hasOwn(fields, key) ? fields[key] : undefined;
+}

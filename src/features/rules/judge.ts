@@ -1,8 +1,8 @@
 /** What an agent may do to the entries of a list. Pure: the hooks and the audit bring their own evidence. */
 import { shellQuote } from '../../project/process';
-import { isCriterion, isSameValue, STAMP_KEYS } from '../list/criteria';
-import { evidenceKind, type Feature, type FeatureList, type Fields } from '../list/model';
-import { keysClaimingPass, STATUS_KEYS } from '../list/vocabulary';
+import { isCriterion, isSameValue, OUTCOME_KEYS, STAMPS } from '../list/criteria';
+import { evidenceKind, type Feature, type FeatureList, type Fields, own } from '../list/model';
+import { keysClaimingPass } from '../list/vocabulary';
 import { pairEntries } from './pair';
 
 /** Whether an entry's pass has its evidence. `Proof` is whatever the caller needs to accept it afterwards. */
@@ -40,9 +40,6 @@ export interface ListChange<Proof> {
   /** Asked only about entries that claim a new pass, as they are after the change. */
   evidence: (feature: Feature) => Finding<Proof>;
 }
-
-const STAMPS = Object.values(STAMP_KEYS).flat();
-const PASS_FIELDS = [...STATUS_KEYS, ...STAMPS];
 
 /** A verdict for each entry that changed, appeared or went. Moving an entry is no change. */
 export function judgeChange<Proof>(change: ListChange<Proof>): EntryVerdict<Proof>[] {
@@ -101,7 +98,7 @@ function judgeEntry<Proof>(
     rule: 'unproven-pass',
     reason: `${id} cannot ${claim}: ${finding.reason}.`,
     instead: finding.instead,
-    fields: changed.filter((key) => PASS_FIELDS.includes(key)),
+    fields: changed.filter((key) => OUTCOME_KEYS.includes(key)),
   });
   return verdict;
 }
@@ -163,9 +160,4 @@ function wayOut(id: string): string {
 function changedKeys(before: Fields, after: Fields): string[] {
   const keys = new Set([...Object.keys(before), ...Object.keys(after)]);
   return [...keys].filter((key) => !isSameValue(own(before, key), own(after, key)));
-}
-
-/** A field can be called `constructor` or `__proto__`. */
-function own(fields: Fields | undefined, key: string): unknown {
-  return fields && Object.hasOwn(fields, key) ? fields[key] : undefined;
 }

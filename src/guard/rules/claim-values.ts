@@ -1,6 +1,5 @@
 /** A protected file as separate claims, so that each can be traced to the commit that it came from. Pure. */
-import { criteriaDigest, STAMP_KEYS } from '../../features/list/criteria';
-import { STATUS_KEYS } from '../../features/list/vocabulary';
+import { criteriaDigest, OUTCOME_KEYS } from '../../features/list/criteria';
 import { parseRecord } from '../../tree/record-file';
 import type { Kind, Text } from '../protected';
 import { attempt } from './attempt';
@@ -11,8 +10,6 @@ export type Claims = ReadonlyMap<string, string>;
 /** The key for a file as a whole. */
 const WHOLE = '';
 
-const PASS_KEYS = [...STATUS_KEYS, ...Object.values(STAMP_KEYS).flat()];
-
 const passKey = (id: string): string => `pass ${id}`;
 const termsKey = (id: string): string => `terms ${id}`;
 
@@ -22,7 +19,7 @@ export function claimsIn(kind: Kind | undefined, file: string, text: Text): Clai
   const record = kind === 'record' ? attempt(() => parseRecord(text, file)) : undefined;
   const claims = new Map([[WHOLE, list || record ? 'readable' : withLf(text)]]);
   for (const feature of list?.features ?? []) {
-    claims.set(passKey(feature.id), JSON.stringify(PASS_KEYS.map((key) => feature.fields[key])));
+    claims.set(passKey(feature.id), JSON.stringify(OUTCOME_KEYS.map((key) => feature.fields[key])));
     claims.set(termsKey(feature.id), criteriaDigest(feature));
   }
   for (const test of record?.tests ?? [])

@@ -1,11 +1,12 @@
 /** Proves that the hooks would fire: they are in place, the host would run them, and running them denies a write. */
-import { delimiter, join } from 'node:path';
+import { join } from 'node:path';
 import { LOCAL_STATE } from '../../project/local-state';
 import { runProcess, shellCommand } from '../../project/process';
 import type { Project } from '../../project/project';
 import { HOOK_FILE, type Host, HOSTS } from '../protected';
 import { type HookEntry, pluginSetting, spxEntries } from '../rules/hook-entries';
 import { hookCommand, hookGroups } from './hook-config';
+import { withoutPackageBins } from './host-path';
 import { readSettings } from './install';
 import { type Fault, settingsAt, settingsFiles, trustFaults } from './trust';
 
@@ -101,9 +102,7 @@ async function probe(root: string, host: Host, command: string): Promise<Fault[]
   ];
 }
 
-/** npx and npm scripts add folders to PATH that the host will not have. */
-function hostPath(): string {
-  const folders = (process.env.PATH ?? '').split(delimiter);
+function hostPath(): string | undefined {
   const isRunByNpm = process.env.npm_lifecycle_event !== undefined || process.env.npm_command === 'exec';
-  return folders.filter((folder) => !isRunByNpm || !/node_modules.\.bin$/.test(folder)).join(delimiter);
+  return isRunByNpm ? withoutPackageBins(process.env.PATH) : process.env.PATH;
 }

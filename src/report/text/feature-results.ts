@@ -70,8 +70,13 @@ export function verificationLines(
     ...(results.length === 0 ? ['Nothing was verified: no entry has a check to run.'] : []),
     ...(notRun.length > 0 ? [`Not run: ${notRun.join(', ')}.`] : []),
     `${list}: ${summaryText(summary)}`,
-    nextStep(fault ? featureCommand('verify', fault.id, flags) : `spx feature next${flags}`),
+    nextStep(fault ? commandFor(fault, flags) : `spx feature next${flags}`),
   ];
+}
+
+function commandFor({ id, outcome, screenshot }: VerifyResult, flags: string): string {
+  const needsShot = outcome === 'unproven' && screenshot === undefined;
+  return needsShot ? `${featureCommand('shot', id, flags)} --url URL` : featureCommand('verify', id, flags);
 }
 
 function resultLines(result: VerifyResult): Line[] {

@@ -10,13 +10,21 @@ export function summaryText({ total, passed, failed, skipped, pending }: Summary
   return `${count(total, 'test')}: ${[`${passed} passed`, ...others.map(([status, amount]) => `${amount} ${status}`)].join(', ')}`;
 }
 
-export function overviewLines({ mode, suite, summary, failed, problem }: ScenarioOverview): Line[] {
+export function overviewLines({
+  mode,
+  suite,
+  summary,
+  failed,
+  problem,
+  isSuiteNewer,
+}: ScenarioOverview): Line[] {
   if (problem) return [[styled('bold', 'Scenarios: '), problem]];
   const more = failed.length > FAILURES_NAMED ? ` and ${failed.length - FAILURES_NAMED} more` : '';
   return [
     [
       styled('bold', 'Scenarios: '),
       `${summaryText(summary)} (${suite}, ${mode === 'idle' ? 'aborted' : mode})`,
+      isSuiteNewer ? '. The suite was edited since' : '',
     ],
     ...(failed.length > 0
       ? [[styled('red', '  Failed: '), failed.slice(0, FAILURES_NAMED).join(', ') + more]]

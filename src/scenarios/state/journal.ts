@@ -10,10 +10,9 @@ import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readText } from '../../project/files';
 import { localPath, writableLocalPath } from '../../project/local-state';
-import type { Suite } from '../suite/model';
+import { type Suite, testsById } from '../suite/model';
 import type { Conversation, RunState, TestEntry } from './model';
 import { PRIVATE } from './path';
-import { testsById } from './transitions';
 
 const JOURNAL = 'scenarios/journal';
 

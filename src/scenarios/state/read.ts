@@ -29,7 +29,7 @@ export function inspectState(root: string): StoredState {
 }
 
 /** Checked by hand, because every step reads the state and a schema library would double its time. */
-function parseState(text: string): StoredState {
+export function parseState(text: string): StoredState {
   const data = tryJson(withoutBom(text));
   if (data === undefined) return { kind: 'damaged', text };
   if (!isRecord(data) || !Array.isArray(data.tests) || !('test_file' in data))

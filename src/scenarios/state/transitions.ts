@@ -3,7 +3,7 @@ import { SpxError } from '../../project/errors';
 import { timestamp } from '../../project/time';
 import type { Verdict } from '../judge/judge';
 import { createVariables } from '../judge/variables';
-import type { Filters, Scenario, Suite } from '../suite/model';
+import { type Filters, type Scenario, type Suite, testsById } from '../suite/model';
 import { isFinished, recount, type RunState, summarise, type TestEntry } from './model';
 
 export function newRun(suite: Suite, tests: Scenario[], filters?: Filters): RunState {
@@ -35,14 +35,6 @@ export function currentTest(state: RunState, suite: Suite): Scenario | undefined
   const test = entry && testsById(suite).get(entry.id);
   if (entry && !test) throw suiteChanged(suite.file);
   return test;
-}
-
-const indexes = new WeakMap<Suite, Map<string, Scenario>>();
-
-export function testsById(suite: Suite): ReadonlyMap<string, Scenario> {
-  const index = indexes.get(suite) ?? new Map(suite.tests.map((test) => [test.id, test]));
-  indexes.set(suite, index);
-  return index;
 }
 
 export function begin(state: RunState, { id }: Scenario): TestEntry {

@@ -72,3 +72,11 @@ export function textExpectations(test: Pick<Scenario, 'expect'>): TextExpectatio
     return expectation.kind === 'exit_code' || expectation.kind === 'tool_called' ? [] : [expectation];
   });
 }
+
+const indexes = new WeakMap<Suite, Map<string, Scenario>>();
+
+export function testsById(suite: Suite): ReadonlyMap<string, Scenario> {
+  const index = indexes.get(suite) ?? new Map(suite.tests.map((test) => [test.id, test]));
+  indexes.set(suite, index);
+  return index;
+}
