@@ -1,5 +1,5 @@
 /** Builds `dist/`. Libraries are bundled, since resolving them at run time would double a quick command's time. */
-import { chmodSync, copyFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { build, type BuildOptions } from 'rolldown';
@@ -79,6 +79,11 @@ await Promise.all(
 for (const file of sources.filter((source) => extname(source) === '.py'))
   copyFileSync(file, join('dist', basename(file)));
 chmodSync('dist/spx.cjs', 0o755);
+// Node finds the names that an ES module can import by scanning the text, and does not know the minified form.
+writeFileSync(
+  'dist/index.cjs',
+  readFileSync('dist/index.cjs', 'utf8').replaceAll('enumerable:!0', 'enumerable:true'),
+);
 
 const jsonSchema = toJsonSchema(configSchema, { typeMode: 'input', errorMode: 'ignore' });
 writeFileSync('dist/spx.config.schema.json', `${JSON.stringify(jsonSchema, null, 2)}\n`);

@@ -1,7 +1,7 @@
 /** Watches every function of `fs`. One that is not in the table below makes the test unobservable. */
 import fs from 'node:fs';
 import { dirname } from 'node:path';
-import { type Caller, findCaller } from './callers';
+import { type Caller, findCaller, runnerPackageOf } from './callers';
 import type { Access } from './events';
 import { before, intercept, type Log } from './log';
 import { inodeOf, noteAccess, noteMade, noteModule, pathOf } from './paths';
@@ -84,11 +84,11 @@ function watchFunction(log: Log, api: object, key: string, name: string): void {
 }
 
 function noteCall(log: Log, name: string, args: unknown[]): void {
-  // Node's module loader makes hundreds of these two calls per process, and a look at the stack is slow.
+  // Module loaders make hundreds of these two calls per process, and a look at the stack is slow.
   if (name === 'realpath' && hasLoadersCache(args[1])) return;
   const first = pathOf(args[0]);
-  if (name === 'readFile' && typeof args[0] === 'object' && first && LIBRARY_MODULE.test(first))
-    return noteModule(log, first);
+  const isLibraryRead = name === 'readFile' && first !== undefined && LIBRARY_MODULE.test(first);
+  if (isLibraryRead && (typeof args[0] === 'object' || runnerPackageOf(first))) return noteModule(log, first);
   const effects = EFFECTS[name];
   if (first === undefined && (effects || !Array.isArray(args[0]))) return;
   const caller = findCaller(log);
