@@ -2,7 +2,7 @@
  * Standard streams for a child process. Node's own are sockets, which a script cannot open as `/dev/stderr`,
  * and which agents' sandboxes do not let a Node child use at all. These are real pipes and files.
  */
-import { closeSync, constants, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, constants, mkdtempSync, openSync, rmSync, unlinkSync, writeFileSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { dirname, join } from 'node:path';
 import { errorCode, errorMessage, SpxError } from './errors';
@@ -89,6 +89,8 @@ function makeFifos(): void {
     for (const name of names) {
       const reader = openSync(join(folder, name), constants.O_RDONLY | constants.O_NONBLOCK);
       spare.push({ reader, writer: openSync(join(folder, name), constants.O_WRONLY) });
+      // Not left to `rmSync`: while its last `stat` was of a FIFO, Node loads packages without resolving links to them.
+      unlinkSync(join(folder, name));
     }
   });
 }

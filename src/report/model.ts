@@ -32,6 +32,8 @@ export interface ReportedFeatures extends Pick<FeatureListing, 'list' | 'summary
 export interface ReportedScenario extends ReportedTest {
   /** For a pass: what has changed since. */
   outdated?: string | undefined;
+  /** It is in the suite, and was no part of the last run. */
+  outsideRun?: boolean | undefined;
 }
 
 export interface ReportedScenarios {

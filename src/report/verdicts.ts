@@ -140,18 +140,18 @@ function featureClaim(feature: ReportedFeature): Claim {
   };
 }
 
-function scenarioClaims({ suite, mode, tests, problem }: ReportedScenarios): Claim[] {
-  if (problem === undefined) return tests.map((test) => scenarioClaim(test, mode !== undefined));
+function scenarioClaims({ suite, tests, problem }: ReportedScenarios): Claim[] {
+  if (problem === undefined) return tests.map(scenarioClaim);
   return [{ id: suite, verdict: 'unverified', state: 'unreadable', reasons: [problem], fails: true }];
 }
 
-function scenarioClaim(test: ReportedScenario, hasRun: boolean): Claim {
+function scenarioClaim(test: ReportedScenario): Claim {
   const { id, description, status, error, outdated, response, completed_at, duration_ms, category } = test;
   const isWaiting = status === 'pending' || status === 'running';
   const ofPass = outdated === undefined ? 'proven' : 'outdated';
   const verdict = status === 'passed' ? ofPass : status === 'failed' ? 'broken' : 'open';
   // A run that stopped half way must not look green.
-  const isCutOff = isWaiting && hasRun;
+  const isCutOff = isWaiting && !test.outsideRun;
   return {
     id,
     title: description,

@@ -1,5 +1,8 @@
+import { symlinkSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { expect, test } from 'vitest';
 import { runProcess, shellCommand } from '../../src/project/process';
+import { openRepo, scratchFolder } from '../support/repo';
 
 test('all output arrives, also what is written to /dev/stderr or just before the end', async () => {
   const line = 'cat /dev/stdin > /dev/stderr; echo " too" > /dev/stderr; head -c 3000000 /dev/zero; exit 3';
@@ -21,4 +24,15 @@ test('no pipe is used twice, so what a daemon prints later reaches no other comm
   await runProcess([process.execPath, '-e', daemon], { cwd: '.' });
   for (let i = 0; i < 70; i++)
     expect((await runProcess(shellCommand(`echo ${i}`), { cwd: '.' })).stdout).toBe(`${i}\n`);
+});
+
+test('a linked package, as pnpm installs them, is found in its real place after a process has run', async () => {
+  const repo = openRepo(scratchFolder());
+  repo.write({ 'store/a.js': '' });
+  const { resolve } = createRequire(repo.path('main.js'));
+  for (let i = 0; i < 40; i++) {
+    symlinkSync('store', repo.path(`link${i}`));
+    await runProcess(['true'], { cwd: '.' });
+    expect(resolve(`./link${i}/a.js`)).toBe(repo.path('store/a.js'));
+  }
 });

@@ -212,6 +212,15 @@ describe('any text', () => {
   });
 });
 
+test('scenarios that a filter kept out of the run are open, and fail nothing', async () => {
+  const repo = createRepo({ [SUITE]: '[{id: a, run: ls}, {id: b, run: "false"}]' });
+  await repo.spx('scenario', 'run-all', '--filter', 'a');
+  expect((await repo.spx('report', '--json')).json).toMatchObject({
+    ok: true,
+    summary: { total: 2, proven: 1, open: 1 },
+  });
+});
+
 test('the commands of docs/reports.md work in the example', async () => {
   const repo = createRepo();
   cpSync(`${CHECKOUT}/example`, repo.dir, { recursive: true });
