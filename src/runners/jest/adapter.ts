@@ -44,7 +44,9 @@ export const runner: Runner = {
         '--ci',
         `--cacheDirectory=${borrowCache(root, batch, job.folder)}`,
         '--bail=0',
+        // A part of the suite would miss any threshold, and overwrite the report on the whole.
         '--coverageThreshold={}',
+        '--coverageReporters=none',
         '--passWithNoTests',
         ...(job.jobs && !choosesWorkers ? [`--maxWorkers=${job.jobs}`] : []),
       ];
