@@ -121,7 +121,10 @@ describe('inputs under pytest', () => {
     const repo = repoWith('pytest', {
       'spx.config.yaml': 'tree: {nodes: folders}',
       'pytest.ini': '[pytest]\npythonpath = . site-packages',
-      'test/test_bystander.py': check("importlib.metadata.version('pytest')", 'import importlib.metadata'),
+      'test/test_bystander.py': check(
+        "importlib.metadata.version('pytest') + platform.platform()",
+        'import importlib.metadata, platform',
+      ),
       ...Object.assign({}, ...files),
     });
     await repo.sh(DATABASE(1));
@@ -253,6 +256,10 @@ describe('what a module does when it is loaded', () => {
     "if __name__ == '__main__':\n  main()",
     'if (a.b == 1):\n  x = 2',
   ])('%j is none', (source) => expect(loadEffects(source, [])).toBe(''));
+
+  test('an import that was there does not become an effect when its last use goes', () => {
+    expect(loadEffects('import a.b\nfrom c import (d as e,\n  f)', ['b', 'd', 'f'])).toBe('');
+  });
 
   test('an effect includes the values and conditions behind it, and no others', () => {
     const effects = (zone, when, other) =>

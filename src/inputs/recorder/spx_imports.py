@@ -10,7 +10,10 @@ from spx_owners import inode_of, os, owner_of, scope_of, source_of
 from spx_recorder import MAIN, Recorder
 
 # Code that takes modules straight from `sys.modules` makes no import that could be seen.
-READS_SYS_MODULES = re.compile(rb"sys\.modules|from sys import .*modules")
+# To store one there, or to ask for its own module or that of an object in hand, reaches nothing new.
+READS_SYS_MODULES = re.compile(
+    rb"(?<!not in )sys\.modules(?!\[[^\]\n]*\]\s*=[^=]|(\[|\.get\()(__name__|[\w.]+\.__module__)[\]),])|from sys import .*modules"
+)
 STAT_PARTS = {"mode": re.compile(rb"\bst_mode\b|\bos\.access\b"), "time": re.compile(rb"\b(st_|get)[mc]time")}
 ATTRIBUTE = re.compile(rb"\.(\w+)")
 
@@ -127,7 +130,12 @@ class Imports:
             recorder.link(["every module"], os.path.abspath(file))
         for file, names in self.ran_on_load.items():
             if file.startswith(recorder.root) and file not in recorder.writers:
-                recorder.add([MAIN], "load-effects", file, " ".join(sorted(filter(str.isidentifier, names))))
+                seen = names | {name.rpartition(".")[2] for name in self.imported_by(file)}
+                recorder.add([MAIN], "load-effects", file, " ".join(sorted(filter(str.isidentifier, seen))))
+
+    def imported_by(self, file: str) -> List[str]:
+        targets = [event[1] for event in self.recorder.events.get(file, ()) if event[0] == "uses"]
+        return [target[len("name ") :] for target in targets if target.startswith("name ")]
 
     def note_source(self, file: str) -> None:
         """What only a module's text can tell."""
@@ -149,8 +157,7 @@ class Imports:
                 if os.path.dirname(file) in (os.path.dirname(module), os.path.dirname(os.path.dirname(module))):
                     recorder.link([file], os.path.abspath(module))
         # `import app` is enough for `app.cart.total`, once any other module has imported `app.cart`.
-        names = [event[1][5:] for event in recorder.events[file] if event[0] == "uses" and event[1].startswith("name ")]
-        packages = [name for name in names if self.own_modules.get(name, "").endswith("__init__.py")]
+        packages = [name for name in self.imported_by(file) if self.own_modules.get(name, "").endswith("__init__.py")]
         attributes = {word.decode() for word in ATTRIBUTE.findall(source)} if packages else ()
         for package in packages:
             for name in {f"{package}.{word}" for word in attributes} & self.own_modules.keys():

@@ -5,19 +5,21 @@ Therefore an event is charged to the running test file and also to every module 
 even of a loaded module, links the importer to the imported. A file depends on all that it can reach.
 """
 
-import json
 import re
 import sys
 import threading
 from contextlib import contextmanager
 from functools import lru_cache
+from json import dumps
 from typing import Any, Callable, Dict, Iterable, Iterator, List, Optional, Set, Tuple
 
-from spx_owners import HERE, inode_of, os, owner_of, scope_of
+from spx_owners import HERE, STDLIB, inode_of, os, owner_of, scope_of
 
 MAIN = "main"
 # These parts of pytest do what a test asks of them, and none of pytest's own work.
 GO_BETWEENS = ("/_pytest/monkeypatch.py", "/_pytest/_py/path.py")
+# These start programs to ask about the machine, which is no input.
+ABOUT_THE_MACHINE = (STDLIB + "platform.py", STDLIB + "uuid.py", STDLIB + "ctypes/util.py")
 # What plugins read to choose colours, and to find their own folders.
 SURROUNDINGS = re.compile(r"(_|PATH|HOME|PWD|SHELL|USER|LOGNAME|COLUMNS|LINES|TE?MP.*|(COLOR)?TERM.*|\w*_COLORS?|XDG_.*)$")
 
@@ -26,7 +28,7 @@ SURROUNDINGS = re.compile(r"(_|PATH|HOME|PWD|SHELL|USER|LOGNAME|COLUMNS|LINES|TE
 def role_of(file: str) -> Tuple[Optional[bool], bool, str]:
     """Whether a frame in this file does bookkeeping (`None` if its caller decides), is the project's, and its scope."""
     kind = owner_of(file)[0]
-    if file.startswith("<frozen importlib") or (kind == "runner" and not is_go_between(file)):
+    if file.startswith(("<frozen importlib", *ABOUT_THE_MACHINE)) or (kind == "runner" and not is_go_between(file)):
         return True, False, ""
     # pytest evaluates a condition that a test gives as a string.
     acts = kind in ("own", "package") or file.endswith(" condition>")
@@ -192,5 +194,5 @@ class Recorder:
     def write(self) -> None:
         with open(os.path.join(self.folder, "python.events"), "w", encoding="utf-8") as log:
             for scope, events in list(self.events.items()):
-                log.write(json.dumps(["scope", scope]) + "\n")
-                log.writelines(json.dumps(event) + "\n" for event in list(events))
+                log.write(dumps(["scope", scope]) + "\n")
+                log.writelines(dumps(event) + "\n" for event in list(events))

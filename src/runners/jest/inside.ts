@@ -2,6 +2,7 @@
  * Inside jest's processes. A worker runs many files in turn and caches across them, so only what happens
  * in a file's sandbox is that file's. Everything else is the runner's, and counts for every file.
  */
+import fs from 'node:fs';
 import Module from 'node:module';
 import vm from 'node:vm';
 import { Coverage } from '../../inputs/recorder/coverage';
@@ -50,6 +51,16 @@ export function watchJest(log: Log): void {
     coverage?.noteCompiled(path, String(code));
   };
   compilePackagesOnce();
+  // jest reads each package's modules again for every file. To find out who is asking would cost more than the read.
+  for (const name of ['readFileSync', 'statSync']) {
+    intercept(fs, name, (proceed, args) => {
+      const [path] = args;
+      const isKnown = typeof path === 'string' && sandboxed.has(path) && path.includes('/node_modules/');
+      const answer =
+        isKnown && log.observe(() => (noteModule(log, path, scope), attempt(() => proceed(args))));
+      return answer || proceed(args);
+    });
+  }
   type Named = { filename?: string; identifier?: string } | undefined;
   before(log, vm, 'compileFunction', ([code, , options]) => noteCompiled(code, (options as Named)?.filename));
   before(log, vm, 'Script', ([code, options]) => noteCompiled(code, (options as Named)?.filename));
@@ -80,6 +91,14 @@ export function watchJest(log: Log): void {
     return exports;
   });
   blameLateErrors(log, filesRun);
+}
+
+function attempt(call: () => unknown): unknown {
+  try {
+    return call();
+  } catch {
+    return undefined;
+  }
 }
 
 /** Swaps what `require` gives for a module. */

@@ -26,23 +26,25 @@ const HARMLESS =
 const IMPORT = /^(?:from\s+(?!__future__)\S+\s+)?import\b([^;]*)$/;
 const BRANCH = /^(if|elif|else|try|except|finally|for|while|with|match|case|return|raise)\b/;
 
-/** `subject` is a path, a colon, and the functions that ran. A module that is gone is like one without effects. */
+/** `subject` is a path, a colon, and the names for `seen`. A module that is gone is like one without effects. */
 export function loadEffectsDigest(listing: Listing, subject: string): string {
   const colon = subject.lastIndexOf(':');
-  const [path, ran] = [subject.slice(0, colon), subject.slice(colon + 1).split(' ')];
+  const [path, seen] = [subject.slice(0, colon), subject.slice(colon + 1).split(' ')];
   const stats = listing.stat(path);
   if (!stats?.isFile()) return shortDigest('');
   return listing.cache.get(`load-effects ${subject}`, stats, () =>
-    shortDigest(loadEffects(readFileSync(listing.absolute(path), 'utf8'), ran)),
+    shortDigest(loadEffects(readFileSync(listing.absolute(path), 'utf8'), seen)),
   );
 }
 
-/** Empty if it has no effects. `ran` names its functions that ran while some module was loading. */
-export function loadEffects(source: string, ran: readonly string[]): string {
+/** Empty if it has no effects. `seen` names what it imported, and its functions that ran while a module was loading. */
+export function loadEffects(source: string, seen: readonly string[]): string {
   const all = logicalLines(source);
-  const lines = runOnLoad(all, ran);
+  const lines = runOnLoad(all, seen);
   const uses = wordsIn(all.filter(({ code }) => !IMPORT.test(code)));
-  const kept = new Set(lines.filter(({ code }) => isEffect(code, uses)));
+  const kept = new Set(
+    lines.filter(({ code }) => (IMPORT.test(code) ? isNewForEffect(code, uses, seen) : isEffect(code))),
+  );
   if (kept.size === 0) return '';
   for (const line of lines) if (BRANCH.test(line.code) || line.code.startsWith('def ')) kept.add(line);
   // The values that the effects are made from, and those that went into these.
@@ -86,9 +88,17 @@ function runOnLoad(lines: Line[], ran: readonly string[]): Line[] {
   });
 }
 
-function isEffect(code: string, uses: ReadonlySet<string>): boolean {
-  // A name that is imported and never used is there for what loading it does.
-  if (IMPORT.test(code)) return namesBound(code).some((name) => !uses.has(name));
+/** An import that is added and never used is there for what loading it does. */
+function isNewForEffect(code: string, uses: ReadonlySet<string>, seen: readonly string[]): boolean {
+  return importedNames(code).some(([name, as]) => !seen.includes(name) && !uses.has(as));
+}
+
+function importedNames(code: string): [name: string, as: string][] {
+  const items = IMPORT.exec(code)?.[1]?.matchAll(/(?:\w+\.)*([\w*]+)(?:\s+as\s+(\w+))?/g) ?? [];
+  return [...items].map(([, name = '', as = name]) => [name, as]);
+}
+
+function isEffect(code: string): boolean {
   const decorator = /^@\s*([\w.]+)/.exec(code)?.[1];
   if (decorator !== undefined) return !HARMLESS.test(decorator);
   const bases = /^class\s+\w+\s*\((.*?)\)\s*:/s.exec(code)?.[1];
@@ -112,9 +122,8 @@ function withoutBrackets(code: string): string {
 }
 
 function namesBound(code: string): string[] {
-  const imported = IMPORT.exec(code)?.[1];
-  if (imported === undefined) return /^[\w\s,()]+(?=(:[^=]*)?=(?!=))/.exec(code)?.[0].match(/\w+/g) ?? [];
-  return imported.split(',').flatMap((item) => /([\w*]+)[\s)]*$/.exec(item)?.[1] ?? []);
+  if (IMPORT.test(code)) return importedNames(code).map(([, as]) => as);
+  return /^[\w\s,()]+(?=(:[^=]*)?=(?!=))/.exec(code)?.[0].match(/\w+/g) ?? [];
 }
 
 function wordsIn(lines: Line[]): Set<string> {

@@ -1,10 +1,10 @@
 """Reports on each test file in spx's protocol."""
 
 import gc
-import json
 import logging
 import os
 import sys
+from json import dumps, load
 from typing import Any, Dict, Iterator, List, Optional, Set
 
 import pytest
@@ -14,12 +14,12 @@ from spx_recorder import Recorder
 
 FOLDER = sys.argv[1]
 with open(os.path.join(FOLDER, "job.json"), encoding="utf-8") as job_file:
-    JOB = json.load(job_file)
+    JOB = load(job_file)
 REPORT = open(os.path.join(FOLDER, "report.jsonl"), "ab", buffering=0)
 
 
 def report(**event: Any) -> None:
-    REPORT.write(json.dumps(event).encode() + b"\n")
+    REPORT.write(dumps(event).encode() + b"\n")
 
 
 def has_uncollected_tasks() -> bool:
