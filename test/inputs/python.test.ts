@@ -189,7 +189,7 @@ test('what acts on the whole process outdates every file, and nothing else does'
   expect(await outdatesOther({ 'hook_helper.py': 'def keep(items): items.clear()' })).toBe(true);
   expect(await outdatesOther({}, { APP_SETTINGS: 'other' })).toBe(true);
 
-  repo.write({ ...files, ...edited('lib.py', 'LIMIT', 'json.dumps = lambda _: 0\nLIMIT') });
+  repo.write({ ...files, ...edited('lib.py', 'LIMIT', 'json.dumps = lambda *_, **__: "0"\nLIMIT') });
   const run = await repo.spx('check', '--changed', '--json', { env });
   expect(Object.values(byFile(run))).toEqual(['passed', 'failed']);
   expect(await outdatesOther({})).toBe(false);
