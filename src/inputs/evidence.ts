@@ -5,7 +5,7 @@ import { globMatcher, type Matcher } from '../project/glob';
 import type { Listing } from '../project/listing';
 import { writeIndex } from '../project/local-index';
 import { localPath } from '../project/local-state';
-import { VERSION } from '../project/package';
+import { BUILD } from '../project/package';
 import type { Project } from '../project/project';
 import { type Entry, type Group, readEntries } from './cache';
 import { shortDigest } from './digest';
@@ -61,7 +61,7 @@ export async function openJudge(
 
 /** The tools and settings that run tests. The runners' own versions and configs are observed inputs. */
 export function setupDigest({ config }: Project): string {
-  const tools = [VERSION, process.version, process.platform, process.arch];
+  const tools = [BUILD, process.version, process.platform, process.arch];
   return shortDigest(JSON.stringify([tools, config.runners, config.tests?.inputs, config.tests?.always_run]));
 }
 

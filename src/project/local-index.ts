@@ -2,16 +2,16 @@
 import { readFileSync } from 'node:fs';
 import { writeAtomic } from './files';
 import { localPath, writableLocalPath } from './local-state';
-import { VERSION } from './package';
+import { BUILD } from './package';
 
-// oxlint-disable-next-line typescript/no-unnecessary-type-parameters -- this version of spx wrote it
+// oxlint-disable-next-line typescript/no-unnecessary-type-parameters -- this build of spx wrote it
 export function readIndex<Content>(root: string, name: string): Content | undefined {
   try {
-    const [version, content] = JSON.parse(readFileSync(localPath(root, 'index', name), 'utf8')) as [
+    const [build, content] = JSON.parse(readFileSync(localPath(root, 'index', name), 'utf8')) as [
       string,
       Content,
     ];
-    return version === VERSION ? content : undefined;
+    return build === BUILD ? content : undefined;
   } catch {
     return undefined;
   }
@@ -19,7 +19,7 @@ export function readIndex<Content>(root: string, name: string): Content | undefi
 
 export function writeIndex(root: string, name: string, content: unknown): void {
   try {
-    writeAtomic(writableLocalPath(root, 'index', name), JSON.stringify([VERSION, content]));
+    writeAtomic(writableLocalPath(root, 'index', name), JSON.stringify([BUILD, content]));
   } catch {
     // `status` must work in a read-only checkout.
   }

@@ -25,8 +25,9 @@ export function write(output: Output, text: string): void {
 
 /** node:tty loads node:net, so it is not asked about a pipe, a file or the null device. */
 export function isTerminal(descriptor: typeof STDIN | Output): boolean {
-  const stats = fstatSync(descriptor);
-  const mayBe = stats.isCharacterDevice() && stats.rdev !== statSync('/dev/null').rdev;
+  // After a plain `stat` of a pipe, Node's `require` stops resolving links. One with bigints leaves no such trace.
+  const stats = fstatSync(descriptor, { bigint: true });
+  const mayBe = stats.isCharacterDevice() && stats.rdev !== statSync('/dev/null', { bigint: true }).rdev;
   return mayBe && process.getBuiltinModule('node:tty').isatty(descriptor);
 }
 
