@@ -89,3 +89,19 @@ test('steps count only as they were signed, in their order, and for their own st
     expect(await passedWith(text)).toBe(0);
   }
 });
+
+test("a command gets the latest variables, its prerequisites' and those that it names", async () => {
+  const saver = (id, name) => ({ id, run: `echo ${id}`, expect: { regex: '(\\w+)' }, save_as: name });
+  const repo = suiteRepo([
+    ...Array.from({ length: 104 }, (_, i) => saver(`t${i}`, `v${i}`)),
+    saver('again', 'v2'),
+    {
+      id: 'last',
+      run: 'echo "$v0"; sh show.sh',
+      depends_on: 't1',
+      expect: { equals: 't0\nt1 again none t103' },
+    },
+  ]);
+  repo.write({ 'show.sh': 'echo $v1 $v2 ${v3:-none} $v103' });
+  expect((await runAllScenarios(repo.project)).tests.at(-1)).toMatchObject({ status: 'passed' });
+});

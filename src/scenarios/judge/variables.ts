@@ -15,6 +15,12 @@ export function createVariables(values: object = {}): Variables {
   return Object.assign(Object.create(null) as Variables, values);
 }
 
+/** Saves a value or removes it. Variables stay in the order in which they were last saved. */
+export function setVariable(variables: Variables, name: string, value: string | undefined): void {
+  delete variables[name];
+  if (value !== undefined) variables[name] = value;
+}
+
 export function lookupFor(test: Scenario, variables: Variables): Lookup {
   return (name) => (test.uses.includes(name) ? variables[name] : undefined);
 }

@@ -6,6 +6,8 @@ import type { Lookup, Variables } from '../judge/variables';
 export interface Attempt {
   root: string;
   variables: Variables;
+  /** The names of the variables that the test's own prerequisites save. */
+  inherited: string[];
   lookup: Lookup;
   timeoutMs: number;
   signal: AbortSignal | undefined;

@@ -4,7 +4,7 @@ import type { Observation } from '../judge/judge';
 import { fill, lookupFor, missingVariables, promptFor, type Variables } from '../judge/variables';
 import type { Conversation } from '../state/model';
 import { readSuiteSource } from '../suite/load';
-import type { Scenario, Server, Suite } from '../suite/model';
+import { type Scenario, type Server, type Suite, testsById } from '../suite/model';
 import { type Answer, ask } from './agent';
 import type { Attempt } from './attempt';
 import { type AgentOptions, chooseAgent } from './choose-agent';
@@ -92,6 +92,7 @@ export async function createPerformer(
       const attempt = {
         root,
         variables,
+        inherited: test.dependsOn.flatMap((id) => testsById(suite).get(id)?.saveAs ?? []),
         lookup,
         timeoutMs: Math.ceil(seconds * 1000),
         signal: options.signal,

@@ -10,8 +10,9 @@ import { appendFileSync, mkdirSync, rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { readText } from '../../project/files';
 import { localPath, writableLocalPath } from '../../project/local-state';
+import { setVariable } from '../judge/variables';
 import { type Suite, testsById } from '../suite/model';
-import type { Conversation, RunState, TestEntry } from './model';
+import { type Conversation, isFinished, type RunState, type TestEntry } from './model';
 import { PRIVATE } from './path';
 
 const JOURNAL = 'scenarios/journal';
@@ -35,17 +36,14 @@ export interface Journal {
 /** How the run has moved on since the test at `from` had its turn. */
 export function stepSince(from: number, state: RunState, suite: Suite): Step {
   const entries = state.tests.slice(from, state.current_index + 1);
-  const names = entries.flatMap(({ id }) => testsById(suite).get(id)?.saveAs ?? []);
+  const names = entries.filter(isFinished).flatMap(({ id }) => testsById(suite).get(id)?.saveAs ?? []);
   const variables: Step['variables'] = names.map((name) => [name, state.variables[name] ?? null]);
   return { from, entries, variables, conversation: state.conversation };
 }
 
 function applyStep(state: RunState, { from, entries, variables, conversation }: Step): void {
   state.tests.splice(from, entries.length, ...entries);
-  for (const [name, value] of variables) {
-    if (value === null) delete state.variables[name];
-    else state.variables[name] = value;
-  }
+  for (const [name, value] of variables) setVariable(state.variables, name, value ?? undefined);
   state.conversation = conversation;
 }
 

@@ -2,7 +2,7 @@
 import { SpxError } from '../../project/errors';
 import { timestamp } from '../../project/time';
 import type { Verdict } from '../judge/judge';
-import { createVariables } from '../judge/variables';
+import { createVariables, setVariable } from '../judge/variables';
 import { type Filters, type Scenario, type Suite, testsById } from '../suite/model';
 import { isFinished, recount, type RunState, summarise, type TestEntry } from './model';
 
@@ -86,9 +86,7 @@ function record(state: RunState, test: Scenario, outcome: Outcome): TestEntry {
   };
   if (test.saveAs !== undefined) {
     // An earlier value under the same name must not stand in for the one that this test owed.
-    if (entry.status === 'passed' && verdict?.captured !== undefined)
-      state.variables[test.saveAs] = verdict.captured;
-    else delete state.variables[test.saveAs];
+    setVariable(state.variables, test.saveAs, entry.status === 'passed' ? verdict?.captured : undefined);
   }
   state.tests[state.current_index] = entry;
   recount(state);
