@@ -35,11 +35,13 @@ describe.each(['vitest', 'vitest3', 'vitest5', 'node', 'jest'])('%s', (runner) =
   const forms = { ...FORMS, ...(isVitest && TYPESCRIPT_FORMS) };
   const module = isVitest ? 'src/forms.tsx' : 'src/forms.js';
   const names =
-    'declaration, arrow, holder, Box, Fields, Never, defaults, outer, generator, later, 計算, curried, store, Made, asText, onLoad' +
+    'declaration, arrow, holder, Box, Fields, Never, defaults, outer, generator, later, 計算, curried, store, Made, empty, wordless, asText, onLoad' +
     (isVitest ? ', overload, View' : '');
   const source = [
     isVitest ? '/** @jsxRuntime classic */\n/** @jsx h */' : '',
     ...Object.values(forms).map(([code]) => code),
+    'function empty() {}',
+    "const wordless = () => ['text'];",
     'function asText() { return 201; }',
     'function duringLoad() { return 202; }',
     'const onLoad = duringLoad();',
@@ -59,7 +61,7 @@ describe.each(['vitest', 'vitest3', 'vitest5', 'node', 'jest'])('%s', (runner) =
     repo = repoWith(runner, {
       'spx.config.yaml': 'tree: {nodes: folders}',
       [module]: source,
-      'test/calls.test.js': testFile(calls.join('\n')),
+      'test/calls.test.js': testFile([...calls, 'empty(wordless());'].join('\n')),
       'test/loads.test.js': testFile('assert.ok(outer());'),
       'test/text.test.js': testFile('assert.match(String(asText), /201/);'),
     });
@@ -103,6 +105,15 @@ describe.each(['vitest', 'vitest3', 'vitest5', 'node', 'jest'])('%s', (runner) =
     repo.write({ [module]: source.replace('107', '0') });
     const { tests } = (await repo.spx('check', '--changed', '--json')).json;
     expect(tests.slice(0, 2)).toMatchObject([{ outcome: 'failed' }, { reused: true }]);
+  });
+
+  test.each([
+    ['empty() {}', 'empty() { throw 0; }'],
+    ["['text']", '[]'],
+  ])('a body without words, as in %s, counts only where it ran', async (before, after) => {
+    const { calls: reasons, loads } = await afterEdit((code) => code.replace(before, after));
+    expect(loads).toEqual([]);
+    expect(reasons).not.toEqual([]);
   });
 
   test('a function that is read as text counts, though it never ran', async () => {

@@ -1,5 +1,6 @@
 /** Tells which functions of a source file ran, from V8's ranges in the code that was compiled from it. */
 import { decodedMappings, TraceMap } from '@jridgewell/trace-mapping';
+import { remember } from '../../project/collections';
 import { withoutBom } from '../../project/files';
 import type { FunctionRange } from '../recorder/events';
 import type { Part } from './outline';
@@ -11,6 +12,8 @@ const INLINE_MAP = /\/\/# sourceMappingURL=data:application\/json;(?:charset=utf
 /** A word, which a compiler may have turned into a property of an import. */
 const WORD = /[\w$]+/y;
 const COMPILED_WORD = /(?:\(0,\s*)?([\w$]+)(?:\.([\w$]+))?/y;
+/** A character of the source beside the one that it was compiled to: the same bracket, or two quotes. */
+const SAME_MARK = /^(?:([[{}])\1|['"`]{2})$/;
 /** A map that is right agrees on nearly every word. One that a plugin left behind agrees on few. */
 const AGREEMENT_NEEDED = 0.8;
 
@@ -71,31 +74,33 @@ function compiledOffsets(parts: Part[], source: string, code: string): Map<Part,
 
   const owners = new Uint32Array(source.length);
   parts.forEach((part, position) => {
-    owners.fill(position, part.start, part.end);
+    // With its closing brace, which is all that an empty body has.
+    owners.fill(position, part.start, part.functionEnd);
     for (const { start, end } of part.nested) owners.fill(0, start, end);
   });
   const [sourceLines, codeLines] = [lineStarts(source), lineStarts(code)];
   // vitest puts a wrapper in front of the first line, and its map does not know.
   const wrapper = /^'use strict';async \([^)]*\)=>\{\{/.exec(code)?.[0].length ?? 0;
-  const offsets = new Map<Part, number[]>();
+  const [ofWords, ofMarks] = [new Map<Part, number[]>(), new Map<Part, number[]>()];
   let [words, agreeing] = [0, 0];
   decodedMappings(map).forEach((segments, line) => {
     for (const [column, , sourceLine = -1, sourceColumn = 0] of segments) {
       const from = (sourceLines[sourceLine] ?? NaN) + sourceColumn;
       const to = (codeLines[line] ?? NaN) + column + (line === 0 ? wrapper : 0);
       const part = owners[from] ? parts[owners[from]] : undefined;
-      const [word, compiled] = part ? [matchAt(WORD, source, from), matchAt(COMPILED_WORD, code, to)] : [];
-      if (!part || !word || !compiled) continue;
+      if (!part) continue;
+      if (SAME_MARK.test(`${source[from]}${code[to]}`)) remember(ofMarks, part, () => []).push(to);
+      const [word, compiled] = [matchAt(WORD, source, from), matchAt(COMPILED_WORD, code, to)];
+      if (!word || !compiled) continue;
       words++;
       if (!compiled.includes(word[0])) continue;
       agreeing++;
-      offsets
-        .set(part, offsets.get(part) ?? [])
-        .get(part)
-        ?.push(to);
+      remember(ofWords, part, () => []).push(to);
     }
   });
-  return agreeing >= words * AGREEMENT_NEEDED ? offsets : undefined;
+  if (agreeing < words * AGREEMENT_NEEDED) return undefined;
+  // Marks say too little of whether a map is right, so they only place the bodies that have no word.
+  return new Map([...ofMarks, ...ofWords]);
 }
 
 function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
