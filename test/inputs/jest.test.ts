@@ -41,6 +41,22 @@ test('what only the resolver or the environment gets to see is an input', async 
   expect(Object.values(byFile(run)), run.stdout).toEqual(['failed', 'failed', 'failed', 'failed']);
 });
 
+test('each file gets its own state of a package that is compiled once, and true places in its stacks', async () => {
+  const source = expecting(
+    "require('counter').next()",
+    "expect(require('counter').place).toMatch(/index.js:1:17\\b/);",
+  );
+  const repo = repoWith('jest', {
+    'spx.config.yaml': 'tree: {nodes: folders}',
+    'jest.config.js': 'module.exports = { transform: {} };',
+    'test/node_modules/counter/index.js':
+      'exports.place = new Error().stack;\nlet count = 0;\nexports.next = () => ++count; // the end',
+    ...Object.fromEntries(['a', 'b', 'c'].map((name) => [`test/${name}.test.js`, source])),
+  });
+  const run = await repo.spx('test', '--jobs=1');
+  expect(run.stdout).toContain('3 passed');
+});
+
 test('transforms are kept until something that they were made from changes', async () => {
   const repo = repoWith('jest', {
     'jest.config.js': "module.exports = { transform: { 'test\\\\.js$': './inline.js' } };",

@@ -73,6 +73,9 @@ class Imports:
                 recorder.add(scopes, "lookup", folder, stem)
                 if os.path.isdir(os.path.join(folder, stem)):
                     recorder.add(scopes, "lookup", os.path.join(folder, stem), "__init__")
+                # The search ends here, and pytest puts a folder on the path for each folder of tests.
+                if os.path.isfile(os.path.join(folder, stem + ".py")):
+                    break
 
     def note_exec(self, code: CodeType) -> None:
         """Calls are traced only while one of the project's modules loads, so that tests run at full speed."""

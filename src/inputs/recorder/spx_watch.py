@@ -50,6 +50,7 @@ class Watcher:
         self.recorder = recorder
         self.imports = imports
         self.descriptors: Dict[int, str] = {}
+        self.probed_for_all: Set[str] = set()
         self.to_watch_on_import = {"ssl": self.watch_ssl, "sqlite3.dbapi2": self.watch_sqlite}
 
     def start(self) -> None:
@@ -128,12 +129,23 @@ class Watcher:
             self.note_open(path, flags & ~(os.O_TRUNC | os.O_EXCL), dir_fd)
 
     def note_stat(self, _: Any, path: Any, dir_fd: Optional[int] = None, **__: Any) -> None:
+        if self.recorder.is_runners_call():
+            return self.note_runners_stat(path, dir_fd)
         frame = caller()
         # pathlib goes through a `stat` of its own.
         while frame.f_code.co_name in ("stat", "lstat") and owner_of(frame.f_code.co_filename)[0] == "python":
             frame = frame.f_back
         is_probe = frame.f_code.co_name in ASKS_FOR_KIND and owner_of(frame.f_code.co_filename)[0] == "python"
-        self.note_path("probe" if is_probe and not self.recorder.is_runners_call() else "stat", path, dir_fd)
+        self.note_path("probe" if is_probe else "stat", path, dir_fd)
+
+    def note_runners_stat(self, path: Any, folder: Optional[int]) -> None:
+        """pytest asks about the same folders thousands of times. Once that counts for every file, it is enough."""
+        name = "" if isinstance(path, int) else os.fsdecode(path)
+        if name.endswith(".py") or name in self.probed_for_all:
+            return
+        self.note_path("stat", path, folder)
+        if name.startswith("/") and self.recorder.callers()[0] == MAIN:
+            self.probed_for_all.add(name)
 
     def note_listing(self, path: Any) -> None:
         # It looks along `sys.path` for installed packages. Any install shows in `site-packages`, which counts for all.

@@ -1,31 +1,35 @@
 /**
- * jest parses its own modules, and each package, again for every test file. Handing V8 the code that it made the
- * last time pays for the recorder. That code never leaves this process, and is used only for the very same source.
+ * jest compiles its own modules, and each package, again for every test file. Running one compiled script in each
+ * sandbox pays for the recorder. Every sandbox still gets its own functions and state, from the very same source.
  */
 import vm from 'node:vm';
 import { intercept } from '../../inputs/recorder/log';
 
-/** Below this, parsing is as quick as reading the code back. */
-const WORTH_KEEPING = 2000;
+const { Script } = vm;
+/** Without Node's flag for this, `import()` fails in a sandbox before any handler is asked. */
+const CAN_IMPORT = 'SourceTextModule' in vm;
 
 export function compilePackagesOnce(): void {
-  const kept = new Map<string, { source: string; cachedData: Buffer | undefined }>();
+  const kept = new Map<string, { source: string; script?: vm.Script }>();
   intercept(vm, 'compileFunction', (proceed, args) => {
-    const [source, names, options] = args as [unknown, unknown, vm.CompileFunctionOptions | undefined];
-    const isPackage = options?.parsingContext && options.filename?.includes('/node_modules/');
-    if (!isPackage || options.cachedData || typeof source !== 'string' || source.length < WORTH_KEEPING)
-      return proceed(args);
-    const key = `${options.filename} ${String(names)}`;
-    const earlier = kept.get(key);
+    const [source, names, options] = args as [string, string[], vm.CompileFunctionOptions | undefined];
+    const { filename, parsingContext } = options ?? {};
+    if (!parsingContext || !filename?.includes('/node_modules/')) return proceed(args);
+    const header = `(function (${String(names)}) {`;
+    const earlier = kept.get(header + filename);
     if (earlier?.source !== source) {
-      kept.set(key, { source, cachedData: undefined });
-      return proceed(args);
+      // The first time, jest's own call shows that the source is a function's body.
+      const compiled = proceed(args);
+      // `import()` must reach the handler of its own sandbox.
+      const isShareable = !source.startsWith('#!') && !(CAN_IMPORT && /\bimport\s*[(/]/.test(source));
+      if (isShareable) kept.set(header + filename, { source });
+      return compiled;
     }
-    if (earlier.cachedData) return proceed([source, names, { ...options, cachedData: earlier.cachedData }]);
-    // Code that is read back can lose its way to jest's own `import()`.
-    if (/\bimport\s*[(/]/.test(source)) return proceed(args);
-    const compiled = proceed([source, names, { ...options, produceCachedData: true }]);
-    earlier.cachedData = (compiled as { cachedData?: Buffer }).cachedData;
-    return compiled;
+    earlier.script ??= new Script(`${header}${source}\n})`, {
+      filename,
+      columnOffset: -header.length,
+      importModuleDynamically: () => Promise.reject(new Error(`${filename} cannot use import() here`)),
+    });
+    return earlier.script.runInContext(parsingContext) as unknown;
   });
 }
