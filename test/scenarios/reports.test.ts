@@ -138,3 +138,14 @@ test('spx status says when the suite is newer than its results', async () => {
   repo.edit(repo.state().test_file, 'echo one', 'echo two');
   expect((await repo.spx('status')).stdout).toContain('The suite was edited since');
 });
+
+test('a secret that is saved in the middle of a run is masked in the results after it', async () => {
+  const repo = suiteRepo([
+    { id: 'a', run: 'echo first' },
+    { id: 'b', run: 'echo hunter22', expect: { regex: '(\\w+)' }, save_as: 'password' },
+    { id: 'c', run: 'echo "got $password"', expect: 'other' },
+  ]);
+  const { stdout } = await repo.scenario('run-all');
+  expect(stdout).toContain('got ***');
+  expect(stdout + JSON.stringify(repo.state().tests)).not.toContain('hunter22');
+});

@@ -16,18 +16,20 @@ export function isSecret(name: string, value: string): boolean {
   );
 }
 
-/** Each test of a run asks about every variable, so the answer for each name's last value is kept. */
-const judged = new Map<string, { value: string; isSecret: boolean }>();
+/** Each test of a run needs its secrets, and looking through every variable each time would make it quadratic. */
+const secretsOf = new WeakMap<Variables, Set<string>>();
 
 function secretsIn(variables: Variables): string[] {
-  const secrets: string[] = [];
-  for (const name of Object.keys(variables)) {
-    const value = variables[name] as string;
-    let known = judged.get(name);
-    if (known?.value !== value) judged.set(name, (known = { value, isSecret: isSecret(name, value) }));
-    if (known.isSecret) secrets.push(value.trim());
+  if (!secretsOf.has(variables)) {
+    secretsOf.set(variables, new Set());
+    for (const [name, value] of Object.entries(variables)) noteSaved(variables, name, value);
   }
-  return secrets;
+  return [...(secretsOf.get(variables) ?? [])];
+}
+
+/** For `setVariable`. */
+export function noteSaved(variables: Variables, name: string, value: string): void {
+  if (isSecret(name, value)) secretsOf.get(variables)?.add(value.trim());
 }
 
 export type Mask = (text: string) => string;

@@ -1,8 +1,9 @@
 import type { Scenario } from '../suite/model';
 import { isRecord } from './json';
+import { noteSaved } from './secrets';
 
-/** Has no prototype, so that `__proto__` and `constructor` are names like any other. */
-export type Variables = Record<string, string>;
+/** Has no prototype, so that `__proto__` and `constructor` are names like any other. `setVariable` changes it. */
+export type Variables = Readonly<Record<string, string>>;
 
 /** A variable's value, or `undefined` for a `${name}` that stays as it is written. */
 export type Lookup = (name: string) => string | undefined;
@@ -17,8 +18,11 @@ export function createVariables(values: object = {}): Variables {
 
 /** Saves a value or removes it. Variables stay in the order in which they were last saved. */
 export function setVariable(variables: Variables, name: string, value: string | undefined): void {
-  delete variables[name];
-  if (value !== undefined) variables[name] = value;
+  const writable: Record<string, string> = variables;
+  delete writable[name];
+  if (value === undefined) return;
+  writable[name] = value;
+  noteSaved(variables, name, value);
 }
 
 export function lookupFor(test: Scenario, variables: Variables): Lookup {

@@ -36,7 +36,7 @@ export async function runCommand(written: string, attempt: Attempt): Promise<Obs
 }
 
 function environmentFor(line: string, { variables, inherited }: Attempt): NodeJS.ProcessEnv {
-  const env = createVariables(process.env);
+  const env: NodeJS.ProcessEnv = createVariables(process.env);
   const names = [
     ...Object.keys(variables).slice(-LATEST_EXPORTED),
     ...inherited,

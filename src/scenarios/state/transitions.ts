@@ -115,7 +115,8 @@ export function adoptSuite(state: RunState, suite: Suite, tests: Scenario[]): st
   });
   if (state.suite_digest !== undefined) {
     const kept = new Set(tests.filter(({ id }) => !redone.has(id)).map(({ saveAs }) => saveAs));
-    for (const name of Object.keys(state.variables)) if (!kept.has(name)) delete state.variables[name];
+    for (const name of Object.keys(state.variables))
+      if (!kept.has(name)) setVariable(state.variables, name, undefined);
   }
   state.suite_digest = suite.digest;
   const first = currentTest(recount(state), suite);
