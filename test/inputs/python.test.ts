@@ -123,7 +123,7 @@ describe('inputs under pytest', () => {
       'pytest.ini': '[pytest]\npythonpath = . site-packages',
       'test/test_bystander.py': check(
         "importlib.metadata.version('pytest') + platform.platform()",
-        'import importlib.metadata, platform',
+        'import importlib.metadata, platform, sys\nassert sys.gettrace() is None',
       ),
       ...Object.assign({}, ...files),
     });

@@ -2,6 +2,7 @@
 
 import re
 import sys
+from sys import gettrace, settrace
 from types import CodeType, FrameType
 from typing import Any, Callable, Dict, Iterable, List, Optional, Set
 
@@ -84,8 +85,8 @@ class Imports:
         kind, file = owner_of(code.co_filename)
         if kind == "own":
             self.ran_on_load.setdefault(file, set())
-            if sys.gettrace() is None:
-                sys.settrace(self.tracer)
+            if gettrace() is None:
+                settrace(self.tracer)
 
     def trace(self, frame: FrameType, event: str, _: Any) -> Optional[Callable[..., Any]]:
         if event == "call":
@@ -100,7 +101,7 @@ class Imports:
         elif event == "return" and frame in self.loading:
             self.loading.remove(frame)
             if not self.is_loading(frame.f_back):
-                sys.settrace(None)
+                settrace(None)
         return None
 
     def is_loading(self, frame: Optional[FrameType]) -> bool:

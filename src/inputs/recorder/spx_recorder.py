@@ -18,6 +18,7 @@ from spx_owners import HERE, STDLIB, inode_of, os, owner_of, scope_of
 MAIN = "main"
 # These parts of pytest do what a test asks of them, and none of pytest's own work.
 GO_BETWEENS = ("/_pytest/monkeypatch.py", "/_pytest/_py/path.py")
+GO_BETWEENS += tuple(f"{HERE}spx_{name}.py" for name in ("recorder", "watch", "wrap", "imports"))
 # These start programs to ask about the machine, which is no input.
 ABOUT_THE_MACHINE = (STDLIB + "platform.py", STDLIB + "uuid.py", STDLIB + "ctypes/util.py")
 # What plugins read to choose colours, and to find their own folders.
@@ -28,15 +29,11 @@ SURROUNDINGS = re.compile(r"(_|PATH|HOME|PWD|SHELL|USER|LOGNAME|COLUMNS|LINES|TE
 def role_of(file: str) -> Tuple[Optional[bool], bool, str]:
     """Whether a frame in this file does bookkeeping (`None` if its caller decides), is the project's, and its scope."""
     kind = owner_of(file)[0]
-    if file.startswith(("<frozen importlib", *ABOUT_THE_MACHINE)) or (kind == "runner" and not is_go_between(file)):
+    if file.startswith(("<frozen importlib", *ABOUT_THE_MACHINE)) or (kind == "runner" and not file.endswith(GO_BETWEENS)):
         return True, False, ""
     # pytest evaluates a condition that a test gives as a string.
     acts = kind in ("own", "package") or file.endswith(" condition>")
     return False if acts else None, kind == "own", scope_of(file)
-
-
-def is_go_between(file: str) -> bool:
-    return file.endswith(GO_BETWEENS) or file in (HERE + "spx_recorder.py", HERE + "spx_watch.py", HERE + "spx_imports.py")
 
 
 class State(threading.local):

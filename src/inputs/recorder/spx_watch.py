@@ -7,11 +7,13 @@ import importlib.util
 import os as patchable_os
 import socket
 import sys
+from functools import partial
 from typing import Any, Callable, Dict, Optional, Set
 
 from spx_imports import Imports
-from spx_owners import HERE, inode_of, os, owner_of, scope_of, source_of
+from spx_owners import inode_of, os, owner_of, scope_of, source_of
 from spx_recorder import MAIN, Recorder
+from spx_wrap import HIDDEN, after_each_call, caller
 
 UNOBSERVABLE = {
     "subprocess.Popen": "it starts a child process",
@@ -25,8 +27,6 @@ UNOBSERVABLE = {
 # Functions of the standard library that keep nothing of a `stat` but the kind of file.
 ASKS_FOR_KIND = {"exists", "lexists", "isfile", "isdir", "islink", "is_file", "is_dir", "is_symlink"}
 ASKS_FOR_KIND |= {"realpath", "_joinrealpath", "resolve"}
-# Warnings skip frames with such a file name, so one raised on import still points at the importer.
-HIDDEN = "<spx importlib._bootstrap>"
 SQLITE_ATTACH = 24
 
 
@@ -37,18 +37,11 @@ def address_of(address: Any) -> str:
     return f"{'localhost' if is_local else address[0]}:{address[1]}"
 
 
-def caller() -> Any:
-    """The frame that made the watched call."""
-    frame = sys._getframe(1)
-    while frame.f_back and (frame.f_code.co_filename == HIDDEN or frame.f_code.co_filename.startswith(HERE)):
-        frame = frame.f_back
-    return frame
-
-
 class Watcher:
     def __init__(self, recorder: Recorder, imports: Imports) -> None:
         self.recorder = recorder
         self.imports = imports
+        self.after = partial(after_each_call, recorder.observe)
         self.descriptors: Dict[int, str] = {}
         self.probed_for_all: Set[str] = set()
         self.to_watch_on_import = {"ssl": self.watch_ssl, "sqlite3.dbapi2": self.watch_sqlite}
@@ -217,6 +210,8 @@ class Watcher:
 
         watched_import.__code__ = watched_import.__code__.replace(co_filename=HIDDEN)
         builtins.__import__ = watched_import
+        # Modules ask in order to spot a debugger, and tests are skipped by the answer.
+        sys.gettrace = lambda: None if gettrace() is imports.tracer else gettrace()
         self.after(importlib._bootstrap, "_gcd_import", note_call)
 
     def watch_ssl(self, module: Any) -> None:
@@ -242,32 +237,3 @@ class Watcher:
                 connection.set_authorizer(authorize)
 
         self.after(module, "connect", note)
-
-    def after(self, owner: Any, name: str, note: Callable[..., None]) -> None:
-        """Records each call of a function. `note` gets the result, or `None` if it raised, and then the arguments."""
-        original, observe = getattr(owner, name), self.recorder.observe
-
-        class Watched:
-            """Not a function, so that a class that stores it does not turn it into a method."""
-
-            def __call__(self, *args: Any, **options: Any) -> Any:
-                __tracebackhide__ = True
-                result = None
-                try:
-                    result = original(*args, **options)
-                    return result
-                finally:
-                    observe(lambda: note(result, *args, **options))
-
-            def __getattr__(self, attribute: str) -> Any:
-                return getattr(original, attribute)
-
-            def __reduce__(self) -> Any:
-                return getattr, (owner, name)
-
-        Watched.__call__.__code__ = Watched.__call__.__code__.replace(co_filename=HIDDEN)
-        watched = Watched()
-        setattr(owner, name, (lambda *args, **options: watched(*args, **options)) if isinstance(owner, type) else watched)
-        for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids):
-            if original in supported:
-                supported.add(watched)
