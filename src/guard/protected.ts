@@ -2,9 +2,8 @@
 import { receiptsFolder, VIEWS } from '../features/locate';
 import { LOCAL_STATE } from '../project/local-state';
 import { isWithin, lastName, parentPath } from '../project/paths';
-import { CONFIG_FILE, NODE_NAME } from '../project/root';
+import { CONFIG_FILE, NODE_NAME, RECORD_FILE } from '../project/root';
 import { STATE_FILE } from '../scenarios/state/path';
-import { RECORD_FILE } from '../tree/record-format';
 
 export const HOSTS = ['claude', 'codex', 'gemini'] as const;
 export type Host = (typeof HOSTS)[number];

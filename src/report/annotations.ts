@@ -3,8 +3,8 @@ import { posix } from 'node:path';
 import type { AuditResult } from '../audit/audit';
 import { uniqueName } from '../project/hash';
 import { childPath } from '../project/paths';
+import { RECORD_FILE } from '../project/root';
 import type { CheckResult } from '../tree/check';
-import { RECORD_FILE } from '../tree/record-format';
 import { type Line, renderLines } from './lines';
 
 export interface Annotation {

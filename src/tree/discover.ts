@@ -6,9 +6,8 @@ import { SpxError } from '../project/errors';
 import type { Matcher } from '../project/glob';
 import type { Listing } from '../project/listing';
 import { childPath, compareText, isWithin, lastName, parentPath } from '../project/paths';
-import { CONFIG_FILE, NODE_NAME, SPEC_FOLDER } from '../project/root';
+import { CONFIG_FILE, NODE_NAME, RECORD_FILE, SPEC_FOLDER } from '../project/root';
 import { testFileMatcher } from '../runners/names';
-import { RECORD_FILE } from './record-format';
 
 export interface FoundNode {
   path: string;

@@ -6,8 +6,9 @@ import { LIMITS } from '../project/limits';
 import { Listing } from '../project/listing';
 import { childPath, foldersUpwards, isWithin, parentPath } from '../project/paths';
 import type { Project } from '../project/project';
+import { RECORD_FILE } from '../project/root';
 import { discover, type FoundNode, type Stray, withDescendants } from './discover';
-import { readWrittenForm, RECORD_FILE, type TestRecord } from './record-format';
+import { readWrittenForm, type TestRecord } from './record-format';
 import { select, type TargetOptions } from './targets';
 
 export interface TreeNode {

@@ -1,7 +1,5 @@
 /** The form in which spx writes records. Their bytes are hashed into their parents, so the form is fixed. */
 
-export { RECORD_FILE } from '../project/root';
-
 /** The lock that covers every record. */
 export const RECORDS_LOCK = 'records';
 

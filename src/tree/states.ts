@@ -1,8 +1,9 @@
 /** The state rules. Pure. */
 import { childPath, lastName, parentPath } from '../project/paths';
+import { RECORD_FILE } from '../project/root';
 import type { TestResult } from '../runners/result';
 import type { TreeNode } from './load';
-import { RECORD_FILE, type RecordedTest, sameBlob } from './record-format';
+import { type RecordedTest, sameBlob } from './record-format';
 
 /** Worst first. `recorded` is a claim that was not run just now, so it ranks below `passing`. */
 export const STATES = ['regressed', 'stale', 'pending', 'unknown', 'recorded', 'passing'] as const;

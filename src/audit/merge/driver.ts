@@ -8,7 +8,7 @@ import { SpxError } from '../../project/errors';
 import { writeAtomic } from '../../project/files';
 import { lastName, parentPath } from '../../project/paths';
 import { inTemporaryFolder } from '../../project/pipes';
-import { RECORD_FILE } from '../../tree/record-format';
+import { RECORD_FILE } from '../../project/root';
 import { mapVersions, type Merged, type Side, type Versions } from './sides';
 
 export interface MergeOptions extends Record<Side | 'base', string> {

@@ -10,7 +10,7 @@ import { isWithin, lastName } from '../../project/paths';
 import { shellQuote } from '../../project/process';
 import type { Project } from '../../project/project';
 import type { SetupResult } from '../../project/setup';
-import { RECORD_FILE } from '../../tree/record-format';
+import { RECORD_FILE } from '../../project/root';
 
 const ATTRIBUTES = '.gitattributes';
 const ATTRIBUTE = 'merge=spx';
