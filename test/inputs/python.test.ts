@@ -97,6 +97,15 @@ const CASES = {
   },
   "a file's permissions": { test: check("os.stat('key').st_mode & 0o044"), files: { key: '' } },
   "a file's time": { test: check("os.path.getmtime('built') > 5"), files: { built: '' } },
+  'a path that pathlib found absent': {
+    test: check("not pathlib.Path('flag').exists()"),
+    broken: { flag: '' },
+  },
+  'a pattern without wildcards': {
+    test: check("not list(pathlib.Path('globbed').glob('flag'))"),
+    files: { 'globbed/other': '' },
+    broken: { 'globbed/flag': '' },
+  },
   'a file that becomes a link': {
     test: check("not pathlib.Path('plain').is_symlink()"),
     files: { plain: '', same: '' },

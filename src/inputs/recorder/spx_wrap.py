@@ -1,5 +1,7 @@
 """Wraps a function so that neither a test nor a traceback can tell."""
 
+import glob
+import pathlib
 import sys
 from typing import Any, Callable
 
@@ -7,6 +9,8 @@ from spx_owners import HERE, os
 
 # Warnings skip frames with such a file name, so one raised on import still points at the importer.
 HIDDEN = "<spx importlib._bootstrap>"
+# In some versions of Python, these classes took their own references to functions of `os` when they were loaded.
+EARLY_HOLDERS = list(filter(None, [getattr(pathlib, "_NormalAccessor", None), getattr(glob, "_StringGlobber", None)]))
 
 
 def caller() -> Any:
@@ -42,6 +46,9 @@ def after_each_call(observe: Callable[..., None], owner: Any, name: str, note: C
     Watched.__call__.__code__ = Watched.__call__.__code__.replace(co_filename=HIDDEN)
     watched = Watched()
     setattr(owner, name, (lambda *args, **options: watched(*args, **options)) if isinstance(owner, type) else watched)
+    for holder in EARLY_HOLDERS:
+        if getattr(holder, name, None) is original:
+            setattr(holder, name, watched)
     for supported in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks, os.supports_effective_ids):
         if original in supported:
             supported.add(watched)
