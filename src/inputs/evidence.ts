@@ -127,6 +127,10 @@ export class Judge {
     return this.#byFile.get(file)?.[0];
   }
 
+  lastPass(file: string): Entry | undefined {
+    return this.#byFile.get(file)?.find(({ outcome }) => outcome === 'passed');
+  }
+
   /** The earlier results that were made from exactly the present inputs. */
   holding(file: string): Entry[] {
     return (this.#byFile.get(file) ?? []).filter((entry) => this.#holds(entry));
@@ -153,7 +157,7 @@ export class Judge {
 
   /** With no pass to compare with, any file that the last run read may be the cause. The newest are likeliest. */
   #changedFiles(file: string): string[] {
-    const pass = this.#byFile.get(file)?.find(({ outcome }) => outcome === 'passed');
+    const pass = this.lastPass(file);
     if (pass && pass.blob !== this.blobOf(file)) return [file];
     const inputs = pass
       ? this.changedInputs(pass)

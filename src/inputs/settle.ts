@@ -3,6 +3,7 @@ import { readFileSync } from 'node:fs';
 import { unlessMissing } from '../project/files';
 import { blobId } from '../project/hash';
 import { Listing } from '../project/listing';
+import { effectsMetBefore } from '../runners/pytest/company';
 import type { TestResult } from '../runners/result';
 import type { Batch } from '../runners/runner';
 import { incomplete } from '../runners/verdict';
@@ -64,6 +65,8 @@ export async function settle(
     const collected = collect(verdict.file, isFine(verdict) ? grain : undefined);
     const { wanted, isComplete } = start.declaredFor(verdict.file);
     collector.add(collected, wanted);
+    if (batch.runner === 'pytest')
+      collector.add(collected, effectsMetBefore(start.judge.lastRun(verdict.file), collected.inputs));
     // A declared file that was deleted during the run has no change time left to show it.
     const lostFiles = (each: Wanted): boolean =>
       snapshot.sources(...each).length < start.judge.snapshot.sources(...each).length;

@@ -3,6 +3,7 @@ import type { Judge } from '../inputs/evidence';
 import { globMatcher } from '../project/glob';
 import { Listing } from '../project/listing';
 import type { Project } from '../project/project';
+import { filesToRunTogether } from '../runners/pytest/company';
 import { ALL_SKIPPED, type RunOptions, type TestResult } from '../runners/result';
 import { judgeOf } from './evidence';
 import type { Tree } from './load';
@@ -35,8 +36,9 @@ export async function runFiles(
 ): Promise<Run> {
   let judge = await judgeOf(project, tree);
   const found = new Map<string, TestResult>();
+  const together = filesToRunTogether(judge, plan.files);
   for (const file of plan.files) {
-    const pass = plan.mayReuse(file) ? judge.reusablePass(file) : undefined;
+    const pass = plan.mayReuse(file) && !together.has(file) ? judge.reusablePass(file) : undefined;
     if (pass)
       found.set(file, { file, outcome: 'passed', reused: true, cases: pass.cases, skipped: pass.skipped });
   }

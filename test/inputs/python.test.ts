@@ -198,9 +198,13 @@ test('what acts on the whole process outdates every file, and nothing else does'
   expect(await outdatesOther({ 'hook_helper.py': 'def keep(items): items.clear()' })).toBe(true);
   expect(await outdatesOther({}, { APP_SETTINGS: 'other' })).toBe(true);
 
+  // It keeps those inputs when it runs alone, and once it is broken it does not get to pass by running alone.
+  repo.write(files);
+  await repo.spx('record', 'spx/2-b.story', { env });
   repo.write({ ...files, ...edited('lib.py', 'LIMIT', 'json.dumps = lambda *_, **__: "0"\nLIMIT') });
   const run = await repo.spx('check', '--changed', '--json', { env });
   expect(Object.values(byFile(run))).toEqual(['passed', 'failed']);
+  expect((await repo.spx('check', '--changed', { env })).code).toBe(1);
   expect(await outdatesOther({})).toBe(false);
   expect(await outdatesOther({ 'site-packages/new-1.0.dist-info/entry_points.txt': '' })).toBe(true);
 });
