@@ -1,11 +1,11 @@
 /**
  * The results of earlier runs, with what each depended on. `.spx/cache/` holds packs, each named by the hash
  * of its content, so a damaged one is seen and skipped, and folders from several jobs can be laid over each
- * other. A write merges all packs into one. Nothing in a pack is specific to one checkout.
+ * other. A small run adds a pack, and any other write merges them all. Nothing in a pack is specific to one checkout.
  */
-import { readFileSync, rmSync } from 'node:fs';
+import { readdirSync, readFileSync, rmSync } from 'node:fs';
 import { groupBy, remember } from '../project/collections';
-import { writeAtomic } from '../project/files';
+import { unlessMissing, writeAtomic } from '../project/files';
 import { sha256 } from '../project/hash';
 import { Listing } from '../project/listing';
 import { LOCAL_STATE, localPath, writableLocalPath } from '../project/local-state';
@@ -18,6 +18,9 @@ const FORMAT = 1;
 /** Enough for switching between a few branches. */
 const ENTRIES_PER_FILE = 6;
 const MAX_AGE_MS = 30 * 24 * 3600 * 1000;
+/** Rewriting every result would be a large part of the wait for a run of a few files. */
+const SMALL_RUN = 20;
+const MAX_PACKS = 8;
 const MAX_BYTES = 32 * 1024 * 1024;
 
 /** Inputs that exactly the same tests depend on. Whether a group is unchanged is worked out once. */
@@ -58,15 +61,31 @@ export function readEntries(listing: Listing): Entry[] {
   return packs.length === 1 ? (packs[0] ?? []) : packs.flat().sort((a, b) => b.at - a.at);
 }
 
-export function updateEntries(root: string, update: (entries: Entry[]) => Entry[]): void {
+/** `isReplaced` picks earlier entries that are of no more use. They may stay for a while, behind the newer ones. */
+export function addEntries(root: string, entries: Entry[], isReplaced: (entry: Entry) => boolean): void {
+  const packs = unlessMissing(() => readdirSync(localPath(root, 'cache'))) ?? [];
+  if (entries.length <= SMALL_RUN && packs.length < MAX_PACKS)
+    withLock(root, 'cache', () => writePack(root, JSON.stringify(pack(entries))));
+  else mergePacks(root, (earlier) => [...entries, ...earlier.filter((entry) => !isReplaced(entry))]);
+}
+
+export function removeEntries(root: string, isGone: (entry: Entry) => boolean): void {
+  mergePacks(root, (entries) => entries.filter((entry) => !isGone(entry)));
+}
+
+function mergePacks(root: string, update: (entries: Entry[]) => Entry[]): void {
   withLock(root, 'cache', () => {
     const listing = new Listing(root);
     const text = packWithinBounds(update(readEntries(listing)));
     // The old packs go first. A kill in between then loses passes, and cannot bring back a withdrawn one.
     for (const [old] of listing.entries(FOLDER) ?? [])
       rmSync(localPath(root, 'cache', old), { recursive: true, force: true });
-    writeAtomic(writableLocalPath(root, 'cache', `${sha256(text)}.json`), text);
+    writePack(root, text);
   });
+}
+
+function writePack(root: string, text: string): void {
+  writeAtomic(writableLocalPath(root, 'cache', `${sha256(text)}.json`), text);
 }
 
 function readPack(listing: Listing, name: string): Entry[] {

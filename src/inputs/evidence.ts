@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs';
 import { groupBy, remember } from '../project/collections';
 import { globMatcher, type Matcher } from '../project/glob';
-import type { Listing } from '../project/listing';
+import { Listing } from '../project/listing';
 import { writeIndex } from '../project/local-index';
 import { localPath } from '../project/local-state';
 import { BUILD } from '../project/package';
@@ -47,15 +47,27 @@ export async function openJudge(
   // A cache that CI has just restored comes without the file that hides `.spx/` from git.
   if (entries.length > 0 && !existsSync(localPath(project.root, '.gitignore')))
     writeIndex(project.root, 'files', []);
-  const snapshot = new Snapshot(listing);
-  const groups = new Set<Group>();
-  for (const entry of entries)
-    if (entry.blob === blobs.get(entry.file)) for (const group of entry.groups) groups.add(group);
-  await snapshot.prepare([...groups].flat());
   const alwaysRuns = await globMatcher(project.config.tests?.always_run);
-  const judge = new Judge({ entries, snapshot, blobs, setup: setupDigest(project), alwaysRuns });
+  return judgeWith({
+    entries,
+    snapshot: new Snapshot(listing),
+    blobs,
+    setup: setupDigest(project),
+    alwaysRuns,
+  });
+}
+
+async function judgeWith(facts: Facts): Promise<Judge> {
+  const { entries, snapshot, blobs } = facts;
+  const groups = new Set<Group>();
+  for (const entry of entries) {
+    if (entry.blob === blobs.get(entry.file) && entry.setup === facts.setup)
+      for (const group of entry.groups) groups.add(group);
+  }
+  await snapshot.prepare([...groups].flat());
+  const judge = new Judge(facts);
   for (const file of blobs.keys()) judge.evidence(file);
-  listing.cache.save();
+  snapshot.listing.cache.save();
   return judge;
 }
 
@@ -88,6 +100,14 @@ export class Judge {
 
   get snapshot(): Snapshot {
     return this.#facts.snapshot;
+  }
+
+  /** The judge for after a run. It looks at the inputs again only if any were touched meanwhile. */
+  after(added: Entry[], isReplaced: (entry: Entry) => boolean): Promise<Judge> {
+    const { listing } = this.snapshot;
+    const snapshot = listing.isUntouched() ? this.snapshot : new Snapshot(new Listing(listing.root));
+    const entries = [...added, ...this.#facts.entries.filter((entry) => !isReplaced(entry))];
+    return judgeWith({ ...this.#facts, entries, snapshot });
   }
 
   blobOf(file: string): string | undefined {

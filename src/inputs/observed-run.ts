@@ -9,7 +9,7 @@ import { detectRunners, unclaimedError } from '../runners/detect';
 import type { RunOptions, TestResult } from '../runners/result';
 import type { Batch } from '../runners/runner';
 import { prepareBatch, runBatches } from '../runners/session';
-import { type Entry, updateEntries } from './cache';
+import { addEntries, type Entry, removeEntries } from './cache';
 import { declaredInputs } from './declared';
 import { type Judge, setupDigest } from './evidence';
 import { findLinks, type LinksTo } from './links';
@@ -20,12 +20,13 @@ export interface ObserveOptions extends RunOptions {
   functions: boolean;
 }
 
+/** The judge that it gives knows what this run showed. */
 export async function runAndObserve(
   project: Project,
   judge: Judge,
   files: string[],
   options: ObserveOptions,
-): Promise<TestResult[]> {
+): Promise<{ results: TestResult[]; judge: Judge }> {
   const { root } = project;
   const { batches, unclaimed } = await detectRunners(
     project,
@@ -76,8 +77,8 @@ export async function runAndObserve(
   const entries = settled.flatMap(({ entry }) =>
     entry ? keepFinest(entry, judge.reusablePass(entry.file)) : [],
   );
-  updateEntries(root, (earlier) => [...entries, ...earlier.filter((entry) => !replaced(entry))]);
-  return settled.map(({ result }) => result);
+  addEntries(root, entries, replaced);
+  return { results: settled.map(({ result }) => result), judge: await judge.after(entries, replaced) };
 }
 
 /**
@@ -89,8 +90,7 @@ function withdraw(root: string, judge: Judge, files: string[]): (entry: Entry) =
   const identity = ({ file, at }: Entry): string => `${at} ${file}`;
   const identities = new Set(holding.map(identity));
   const isReplaced = (entry: Entry): boolean => identities.has(identity(entry));
-  if (holding.some(({ outcome, doubt }) => outcome === 'passed' && !doubt))
-    updateEntries(root, (entries) => entries.filter((entry) => !isReplaced(entry)));
+  if (holding.some(({ outcome, doubt }) => outcome === 'passed' && !doubt)) removeEntries(root, isReplaced);
   return isReplaced;
 }
 

@@ -1,6 +1,5 @@
 /** Reads the logs of one run, and works out which scopes each test file depends on. */
 import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { remember } from '../project/collections';
 import { type Event, LOG_SUFFIX, MAIN_SCOPE } from './recorder/events';
 
@@ -23,14 +22,22 @@ export function readRecording(folder: string | undefined): Recording {
   const scopes = new Map<string, Scope>();
   const scopeCalled = (id: string): Scope =>
     remember(scopes, id, () => ({ events: [], uses: new Set(), tests: [] }));
-  const files = folder === undefined ? [] : readdirSync(folder).map((name) => join(folder, name));
-  for (const log of files.filter((file) => file.endsWith(LOG_SUFFIX))) {
+  const names = folder === undefined ? [] : readdirSync(folder);
+  for (const name of names.filter((each) => each.endsWith(LOG_SUFFIX))) {
     let scope: Scope | undefined;
-    for (const event of parseLog(readFileSync(log, 'utf8'))) {
+    for (const event of parseLog(readFileSync(`${folder}/${name}`, 'utf8'))) {
       if (event[0] === 'scope') scope = scopeCalled(event[1]);
       else scope?.events.push(event);
     }
   }
+
+  // One that was killed before it opened a log had not begun to run.
+  const neverRan = new Set(
+    [...scopes.values()].flatMap(({ events }) =>
+      events.flatMap(([type, id]) => (type === 'killed' ? id : [])),
+    ),
+  );
+  for (const name of names) neverRan.delete(name.replace(/\..*/, ''));
 
   const claimants = new Map<string, Scope[]>();
   for (const scope of scopes.values()) {
@@ -43,7 +50,7 @@ export function readRecording(folder: string | undefined): Recording {
       if (event[0] !== 'uses') continue;
       const used = scopeCalled(event[1]);
       scope.uses.add(used);
-      if (event[2] && used.events.length === 0)
+      if (event[2] && used.events.length === 0 && !neverRan.has(event[1]))
         used.events.push(['unobservable', `it starts ${event[2]} that could not be followed`]);
     }
   }

@@ -4,7 +4,8 @@ import { variablesMatching } from './environment';
 import { errorCode } from './errors';
 import { unlessMissing } from './files';
 import { tryGit } from './git';
-import { absolutePath, childPath, compareText, lastName, parentPath } from './paths';
+import { LOCAL_STATE } from './local-state';
+import { absolutePath, childPath, compareText, isWithin, lastName, parentPath } from './paths';
 import { Stamp, StatCache, statOf } from './stat-cache';
 
 export type Entry = readonly [name: string, type: 'file' | 'folder' | 'link'];
@@ -66,6 +67,14 @@ export class Listing {
       usedGit: this.#projectFiles !== undefined,
       isComplete: this.#isTrailComplete,
     };
+  }
+
+  /** Whether all of the project that was looked at is still as it was. */
+  isUntouched(): boolean {
+    return [...this.#stats].every(([path, before]) => {
+      const now = statOf(this.absolute(path));
+      return isWithin(LOCAL_STATE, path) || (now?.ctimeMs === before?.ctimeMs && now?.ino === before?.ino);
+    });
   }
 
   /** For a caller that looks at the disk by other means. */

@@ -1,7 +1,6 @@
 /** Gets a result for each test file: a pass that still holds where reuse is allowed, otherwise a real run. */
 import type { Judge } from '../inputs/evidence';
 import { globMatcher } from '../project/glob';
-import { Listing } from '../project/listing';
 import type { Project } from '../project/project';
 import { filesToRunTogether } from '../runners/pytest/company';
 import { ALL_SKIPPED, type RunOptions, type TestResult } from '../runners/result';
@@ -45,13 +44,9 @@ export async function runFiles(
   const due = plan.files.filter((file) => !found.has(file));
   if (due.length > 0) {
     const { runAndObserve } = await import('../inputs/observed-run');
-    for (const result of await runAndObserve(project, judge, due, {
-      ...options,
-      functions: plan.functions,
-    })) {
-      found.set(result.file, result);
-    }
-    judge = await judgeOf(project, { ...tree, listing: new Listing(project.root) });
+    const run = await runAndObserve(project, judge, due, { ...options, functions: plan.functions });
+    for (const result of run.results) found.set(result.file, result);
+    judge = run.judge;
   }
 
   const maySkip = await globMatcher(project.config.tests?.allow_skips);

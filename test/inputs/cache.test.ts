@@ -170,6 +170,13 @@ test.each([
   expect((await statusOf(repo)).evidenceReason).toContain(reason);
 });
 
+test('a child that is killed before it can run anything is no blind spot', async () => {
+  const repo = await recorded(
+    "const { spawn } = await import('node:child_process'); const child = spawn(process.execPath, ['-e', '0']); child.kill('SIGKILL'); await new Promise((go) => child.on('close', go));",
+  );
+  expect(await statusOf(repo)).toMatchObject({ evidence: 'fresh' });
+});
+
 test.each(['node', 'vitest'])('%s: a test cannot tell that it is being recorded', async (runner) => {
   const probes = `
     const { execFileSync, exec } = await import('node:child_process');

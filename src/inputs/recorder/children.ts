@@ -6,7 +6,7 @@ import { uniqueName } from '../../project/hash';
 import { type Caller, findCaller } from './callers';
 import { type Settings, SETTINGS_KEY } from './events';
 import { PRELOAD, withRecorder } from './handover';
-import { intercept, type Log } from './log';
+import { before, intercept, type Log } from './log';
 import { noteAccess, pathOf } from './paths';
 import { identifyProgram } from './programs';
 
@@ -23,7 +23,12 @@ interface Launch {
 const PLAIN_LINE = /^(?:[\w@%+=:,./ -]|"[^"$`\\]*"|'[^']*')+$/;
 
 export function watchChildren(log: Log): void {
-  intercept(childProcess.ChildProcess.prototype, 'spawn', (proceed, args) => {
+  const followed = new WeakMap<object, string>();
+  before(log, childProcess.ChildProcess.prototype, 'kill', (_, child) => {
+    const { scope } = JSON.parse(followed.get(child as object) ?? '{}') as Partial<Settings>;
+    if (scope) log.add(['killed', scope]);
+  });
+  intercept(childProcess.ChildProcess.prototype, 'spawn', (proceed, args, child) => {
     const options = args[0] as { file: string; args?: string[]; cwd?: unknown; envPairs?: string[] };
     const env = log.observe(() => {
       const pairs = (options.envPairs ?? []).map((pair) => pair.split(/=(.*)/s, 2));
@@ -31,6 +36,7 @@ export function watchChildren(log: Log): void {
       return follow(log, { words, cwd: options.cwd, env: Object.fromEntries(pairs) as Env });
     });
     if (!env) return proceed(args);
+    followed.set(child as object, env[SETTINGS_KEY] ?? '');
     return proceed([
       { ...options, envPairs: Object.entries(env).map(([name, value]) => `${name}=${value}`) },
     ]);

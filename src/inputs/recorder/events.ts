@@ -23,6 +23,8 @@ export type Event =
   | [type: 'used-by', scope: string]
   /** With a label, the other scope must turn up, or the label names what could not be followed. */
   | [type: 'uses', scope: string, label: string]
+  /** This scope's process was told to end, perhaps before it got to run anything. */
+  | [type: 'killed', scope: string]
   | [type: 'test', file: string]
   /** `byRunner` marks the runner's own bookkeeping, such as reading a module in order to compile it. */
   | [type: Access, path: string, inode: Inode, byRunner?: 1]
@@ -45,6 +47,7 @@ export type Event =
   | [type: 'coverage', path: string, code: string | null, ranges: FunctionRange[]];
 
 export const MAIN_SCOPE = 'main';
+/** A log's name is its first scope, a dot, something unique, and this. */
 export const LOG_SUFFIX = '.events';
 
 /** The variable, and the key of a thread's environment data, that carries `Settings` to a recorder. */

@@ -1,10 +1,10 @@
-import { openSync, unlinkSync, writeSync } from 'node:fs';
+import { openSync, renameSync, writeSync } from 'node:fs';
 import { errorMessage } from '../../project/errors';
 import { uniqueName } from '../../project/hash';
 import { type Event, LOG_SUFFIX, type Settings } from './events';
 
 // Tests replace globals and spy on modules, so the recorder holds on to the real ones.
-const real = { openSync, unlinkSync, writeSync, stringify: JSON.stringify };
+const real = { openSync, renameSync, writeSync, stringify: JSON.stringify };
 
 /** One thread's event log. */
 export class Log {
@@ -24,7 +24,7 @@ export class Log {
   constructor(settings: Settings) {
     this.settings = settings;
     this.base = settings.scope ?? uniqueName();
-    this.#path = `${settings.folder}/${uniqueName()}${LOG_SUFFIX}`;
+    this.#path = `${settings.folder}/${this.base}.${uniqueName()}${LOG_SUFFIX}`;
     this.#descriptor = real.openSync(this.#path, 'ax');
     this.add(['used-by', settings.parent ?? this.base]);
   }
@@ -82,7 +82,7 @@ export class Log {
   /** A log with a gap must not pass for a whole one. A scope that is missing makes its tests always run. */
   #withdraw(): void {
     try {
-      real.unlinkSync(this.#path);
+      real.renameSync(this.#path, `${this.#path}-withdrawn`);
     } catch {
       // It is gone already.
     }

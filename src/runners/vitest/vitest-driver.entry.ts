@@ -25,7 +25,9 @@ async function main(): Promise<void> {
   const { vitest, filter } = await createVitest();
   try {
     // The search for test files lists the whole project, and no test depends on that.
-    const all = await log.unobserved(() => vitest.globTestSpecifications(job.listOnly ? filter : []));
+    const all =
+      knownSpecifications(vitest) ??
+      (await log.unobserved(() => vitest.globTestSpecifications(job.listOnly ? filter : [])));
     if (job.listOnly) for (const spec of all) report(folder, { type: 'listed', file: spec.moduleId });
     else await run(vitest, all);
   } finally {
@@ -51,6 +53,13 @@ async function createVitest(): Promise<{ vitest: Vitest; filter: string[] }> {
   };
   // Dependencies that vite bundled earlier may be older than their sources.
   return { vitest: await api.createVitest('test', options, { optimizeDeps: { force: true } }), filter };
+}
+
+/** Spares the search where there is one plain project, and its patterns take in each of the files. */
+function knownSpecifications({ projects: [project, ...others] }: Vitest): TestSpecification[] | undefined {
+  if (job.listOnly || !project || others.length > 0 || project.config.typecheck.enabled) return undefined;
+  const areKnown = job.files.every((file) => file === realpathSync(file) && project.matchesTestGlob(file));
+  return areKnown ? job.files.map((file) => project.createSpecification(file)) : undefined;
 }
 
 async function run(vitest: Vitest, all: TestSpecification[]): Promise<void> {
