@@ -1,22 +1,14 @@
 /** Builds `dist/`. Libraries are bundled, since resolving them at run time would double a quick command's time. */
-import { hash } from 'node:crypto';
 import { chmodSync, copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, extname, join } from 'node:path';
 import { toJsonSchema } from '@valibot/to-json-schema';
 import { build, type BuildOptions } from 'rolldown';
 import license from 'rollup-plugin-license';
 import { configSchema } from '../src/project/config/schema';
+import { SOURCE_DIGEST } from './source-digest.mts';
 
 const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((file) => join('src', file));
 const stem = (file: string): string => basename(file).split('.')[0] ?? file;
-const sourceDigest = hash(
-  'sha256',
-  sources
-    .filter((file) => /\.(ts|py)$/.test(file))
-    .toSorted()
-    .map((file) => readFileSync(file, 'utf8'))
-    .join(),
-).slice(0, 16);
 const notices = new Map<string, string>();
 
 /** Each file that Node loads costs about half a millisecond, so modules that quick commands need together share one. */
@@ -40,7 +32,7 @@ function bundle(input: Record<string, string>, chunkPrefix: string): BuildOption
   return {
     input,
     platform: 'node',
-    transform: { define: { 'process.env.SPX_SOURCE_DIGEST': JSON.stringify(sourceDigest) } },
+    transform: { define: { 'process.env.SPX_SOURCE_DIGEST': JSON.stringify(SOURCE_DIGEST) } },
     preserveEntrySignatures: 'allow-extension',
     // These cannot be bundled. valibot is, and is a dependency only for the library's types.
     external: ['oxc-parser', 'playwright-core'],

@@ -6,7 +6,8 @@ import { respond } from '../../src/hook/respond';
 import { cleanEnv, createRepo, openRepo, scratchFolder } from '../support/repo';
 
 // The hook also runs inside the test's own process, which must not show it the machine's environment.
-for (const name of Object.keys(process.env)) if (!name.startsWith('VITEST')) delete process.env[name];
+for (const name of Object.keys(process.env))
+  if (!/^(VITEST|SPX_SOURCE_DIGEST)/.test(name)) delete process.env[name];
 Object.assign(process.env, cleanEnv());
 
 export const NODE = 'spx/10-math.capability';
