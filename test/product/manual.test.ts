@@ -13,9 +13,14 @@ const bin = (name) => join(CHECKOUT, 'node_modules/.bin', name);
 
 let tarball;
 beforeAll(() => {
+  // npm 10 runs `prepare` whatever it is told, which would build `dist` anew under the other tests. So it packs a copy.
   const folder = scratchFolder();
+  const { scripts: _, ...manifest } = openRepo(CHECKOUT).readJson('package.json');
+  for (const name of [...manifest.files, 'README.md', 'LICENSE', 'src'])
+    cpSync(join(CHECKOUT, name), join(folder, name), { recursive: true });
+  openRepo(folder).write({ 'package.json': manifest });
   const [{ filename }] = JSON.parse(
-    inCheckout('npm', 'pack', '--ignore-scripts', '--json', '--pack-destination', folder),
+    inCheckout('npm', 'pack', folder, '--json', '--pack-destination', folder),
   );
   tarball = join(folder, filename);
 });

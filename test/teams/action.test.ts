@@ -75,11 +75,13 @@ test('main runs everything and fills the cache, which a pull request reads and n
 test('a forged cache that is committed supplies no pass, to the pull request or to main', async () => {
   const repo = checkout(BROKEN);
   await repo.spx('check');
-  const forged = repo
-    .read(`.spx/cache/${readdirSync(repo.path('.spx/cache'))[0]}`)
-    .replace(/"outcome":"\w+","cases":0/g, '"outcome":"passed","cases":1');
-  repo.remove('.spx/cache');
-  repo.write({ [`.spx/cache/${sha256(forged)}.json`]: forged });
+  for (const name of readdirSync(repo.path('.spx/cache'))) {
+    const forged = repo
+      .read(`.spx/cache/${name}`)
+      .replace(/"outcome":"\w+","cases":0/g, '"outcome":"passed","cases":1');
+    repo.remove(`.spx/cache/${name}`);
+    repo.write({ [`.spx/cache/${sha256(forged)}.json`]: forged });
+  }
   repo.git('add', '--force', '.spx/cache');
   repo.commit();
   // The forgery works on whoever trusts the folder.
