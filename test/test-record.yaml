@@ -1,24 +1,24 @@
 tests: []
 descendants:
   - path: features/
-    record_blob: "f6c345246422d5dae6f570cb6d06b32595c06738"
+    record_blob: "2f013c3f73598fd2447005d9ecd8116ce1111b1f"
   - path: guard/
     record_blob: "c87bd0cc4d20f62abc4e746fa694a6ae9b543197"
   - path: inputs/
-    record_blob: "103c426808f742157df0171021ccc589037fd621"
+    record_blob: "6d686baddd613470d133ca3817c4adad0dd40632"
   - path: mcp/
-    record_blob: "aadd205de464cdbced26d333264eead20d95024f"
+    record_blob: "1cdea8e11fdd2019440cb39e40648a71e689dc5c"
   - path: product/
-    record_blob: "596d2dcfa8ee87c4cf444cd69548ea15a5d4fb83"
+    record_blob: "d274e68ebfa91b5276239c58cd823f9e67ac17bc"
   - path: project/
-    record_blob: "aae9219807ba843b1dbad50482e7c5180f2d2e2b"
+    record_blob: "b1e53d3a4dee1b0c07f1e67fe405dfb91497d4b8"
   - path: report/
-    record_blob: "13520622350fba5570e61088b8934641843518b1"
+    record_blob: "dfcd960585bd7fe082885958c65d605b12ea82ae"
   - path: runners/
-    record_blob: "b0f34d57dbed8ec05a8dc22c4cc9a67a5ab52499"
+    record_blob: "d5d82d085b2f0b749a0412120b19457b5c0f8ce9"
   - path: scenarios/
-    record_blob: "9b0a73eed2089e5847d34622adbb6032ee6f0ae9"
+    record_blob: "220ee546d00140291e7839064f24ff2f7e266c7f"
   - path: teams/
-    record_blob: "cf12f4e4d085d00bb202d89923998e502e041792"
+    record_blob: "4743b7ed94716cb7d8522583a32dd9221a0e75e9"
   - path: tree/
     record_blob: "c0a95181796ec352a950ecc982c014e3ae1b6b5d"

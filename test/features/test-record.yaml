@@ -16,9 +16,9 @@ tests:
     blob: "63b014e85037f927d478a84f6cbb09c1c795a23b"
     cases: 1
   - file: init-and-next.test.ts
-    passed_at: 2027-01-02T15:48:56Z
-    blob: "3da1c1fe8bd0ba173b51edd6bb461e579ed364d9"
-    cases: 24
+    passed_at: 2027-01-02T18:26:59Z
+    blob: "0b0e2f12dd88db54181f938f2ecda60cb29ac3eb"
+    cases: 33
   - file: linked-checks.test.ts
     passed_at: 2027-01-02T15:48:56Z
     blob: "e66050f31819aca0cb4c905e57e6cb2c4f587d68"

@@ -1,21 +1,29 @@
 tests:
   - file: cache.test.ts
-    passed_at: 2027-01-02T15:48:56Z
-    blob: "08db8bb84474f17a9e96806ddcee8d727dd9d875"
-    cases: 16
+    passed_at: 2027-01-02T18:26:59Z
+    blob: "6386d6ae7d01e6f63c95a41141bb9a90021fae72"
+    cases: 18
   - file: configuration.test.ts
-    passed_at: 2027-01-02T15:48:56Z
-    blob: "2fe96ba87a9ffaecf2df1f31fa8453bf71a40f18"
-    cases: 12
+    passed_at: 2027-01-02T18:26:59Z
+    blob: "78ba4813eee543d2369a94c842f3b5af8f53f80a"
+    cases: 16
   - file: functions.test.ts
-    passed_at: 2027-01-02T15:48:56Z
-    blob: "e66f855dd65c4ea2fe763a8f287424c892dddb29"
-    cases: 27
+    passed_at: 2027-01-02T18:26:59Z
+    blob: "1f9ca261706e5fc9d3d79f6bd0ff771a986c96e9"
+    cases: 37
+  - file: jest.test.ts
+    passed_at: 2027-01-02T18:26:59Z
+    blob: "6efe499fe00368c2784c9d098df792fe6b2f6743"
+    cases: 3
   - file: outline.test.ts
-    passed_at: 2027-01-02T15:48:56Z
-    blob: "0a6be3240746d7635b13a200add0a4fa8cdfc3c6"
-    cases: 25
+    passed_at: 2027-01-02T18:26:59Z
+    blob: "82b88257b0e8b34dff1d0001e9043dcbcca6b049"
+    cases: 26
+  - file: python.test.ts
+    passed_at: 2027-01-02T18:26:59Z
+    blob: "e441776ee5062cb1ff3645b109982a70f8cbba8f"
+    cases: 51
   - file: regressions.test.ts
-    passed_at: 2027-01-02T15:48:56Z
-    blob: "a18e252ff7dcb689007b0ea4fba99420a7352fe1"
-    cases: 97
+    passed_at: 2027-01-02T18:26:59Z
+    blob: "fff5f99675d455c11750e78a37000788c79bb831"
+    cases: 133

@@ -1,9 +1,9 @@
 tests:
   - file: crashes.test.ts
-    passed_at: 2027-01-02T15:48:56Z
-    blob: "ca839d41b491dcb1275785cba3b17c13b42b02a3"
-    cases: 4
+    passed_at: 2027-01-02T18:26:59Z
+    blob: "dbec475a21800eaad932320d083bdc865b145d8f"
+    cases: 7
   - file: manual.test.ts
-    passed_at: 2027-01-02T15:48:56Z
-    blob: "88af84e0ec434909a9a73c74b72913601deda8fe"
-    cases: 11
+    passed_at: 2027-01-02T18:26:59Z
+    blob: "44e42b73f799ff444ff0351aa80915f0097661c0"
+    cases: 17

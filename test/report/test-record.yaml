@@ -1,8 +1,8 @@
 tests:
   - file: formats.test.ts
-    passed_at: 2027-01-02T15:48:56Z
-    blob: "4aace514363bb9cac20ec54e3ecb504175c9daa4"
-    cases: 16
+    passed_at: 2027-01-02T18:26:59Z
+    blob: "ca3d4ac48cbca277cc7360218f96bc45c94241fd"
+    cases: 17
   - file: merge.test.ts
     passed_at: 2027-01-02T15:48:56Z
     blob: "144b97b27975b1269cd3b62cb38f63dcd29a0373"

@@ -12,12 +12,12 @@ tests:
     blob: "3abc7a403cd343329bcd9cc02716a85f5bfe4d77"
     cases: 52
   - file: large-runs.test.ts
-    passed_at: 2027-01-02T15:48:56Z
-    blob: "15d4b6d374037322e2c243e28124f255cb7db371"
-    cases: 3
+    passed_at: 2027-01-02T18:26:59Z
+    blob: "9bf1876f805c61b4d90c0865fb051a37dbca6e89"
+    cases: 6
   - file: manual.test.ts
-    passed_at: 2027-01-02T15:48:56Z
-    blob: "422f3d3a5e20f74dded8bb4232d4d66aa6d3d5cd"
+    passed_at: 2027-01-02T18:26:59Z
+    blob: "1e5be67f71b634bbf51d147c2a837ba35b8c91a7"
     cases: 3
   - file: mcp.test.ts
     passed_at: 2027-01-02T15:48:56Z
@@ -28,9 +28,9 @@ tests:
     blob: "0ea0261d0cee8ba03de3353e3aac4123e33b684e"
     cases: 6
   - file: reports.test.ts
-    passed_at: 2027-01-02T15:48:56Z
-    blob: "82fb72a167fde9ce29d085c06c63987753f7f25e"
-    cases: 21
+    passed_at: 2027-01-02T18:26:59Z
+    blob: "540ed2a6d85688e6894682e90540c60819b9f343"
+    cases: 23
   - file: run-all.test.ts
     passed_at: 2027-01-02T15:48:56Z
     blob: "7135067b6e0be58d7a37494f773a4575ce067973"

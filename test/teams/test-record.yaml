@@ -1,7 +1,7 @@
 tests:
   - file: action.test.ts
-    passed_at: 2027-01-02T15:48:56Z
-    blob: "b8bba60a9a4b2823cf6245c83bb5b1c9fe0cbb61"
+    passed_at: 2027-01-02T18:26:59Z
+    blob: "6037b76c309aee1086c4174bf048854b59a4b582"
     cases: 15
   - file: audit.test.ts
     passed_at: 2027-01-02T15:48:56Z
