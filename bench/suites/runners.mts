@@ -1,5 +1,6 @@
 /** A full run with recording, against the bare runner on the same files. */
 import { symlinkSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import {
   CHECKOUT,
@@ -15,6 +16,8 @@ import {
 import { projectFiles, unitFolders } from '../support/trees.mts';
 
 const FILES = 60;
+/** Left alone, the bare runners keep a core free and spx does not. Equal numbers show what recording costs. */
+const WORKERS = availableParallelism();
 const JEST_INSTALL = join(CHECKOUT, 'test/toolchains/runners/node_modules');
 
 function asCommonJs(files: Record<string, string>): Record<string, string> {
@@ -49,8 +52,14 @@ export const suite: Suite = async () => {
       files: forVitest,
       install: join(CHECKOUT, 'node_modules'),
       bare: ['node_modules/vitest/vitest.mjs', 'run'],
+      sameWorkers: `--maxWorkers=${WORKERS}`,
     },
-    { name: 'node:test', files: projectFiles(folders, 'node:test'), bare: ['--test'] },
+    {
+      name: 'node:test',
+      files: projectFiles(folders, 'node:test'),
+      bare: ['--test'],
+      sameWorkers: `--test-concurrency=${WORKERS}`,
+    },
     {
       name: 'jest',
       files: asCommonJs(forVitest),
@@ -60,21 +69,29 @@ export const suite: Suite = async () => {
     { name: 'pytest', files: asPython(folders) },
   ];
   const rows: Row[] = [];
-  for (const { name, files, install, bare } of runners) {
+  for (const { name, files, install, bare, sameWorkers } of runners) {
     const cwd = scratchProject(files);
     if (install) symlinkSync(install, join(cwd, 'node_modules'));
     execute([process.execPath, SPX, 'record'], { cwd });
-    const times = await race(
+    const {
+      check = NaN,
+      record = NaN,
+      ...rivals
+    } = await race(
       {
-        bare: bare ? node(bare, { cwd }) : { run: () => execute(['python3', '-m', 'pytest', '-q'], { cwd }) },
         check: spx(['check', '--all'], { cwd }),
         record: spx(['record', '--all'], { cwd }),
+        [`bare ${name}`]: bare
+          ? node(bare, { cwd })
+          : { run: () => execute(['python3', '-m', 'pytest', '-q'], { cwd }) },
+        ...(sameWorkers && { [`${name} ${sameWorkers}`]: node([...bare, sameWorkers], { cwd }) }),
       },
-      3,
+      5,
     );
-    const against = { against: `bare ${name}`, againstMs: times.bare };
-    rows.push({ work: `check --all, ${FILES} files`, ms: times.check, ...against, target: 1.1 });
-    rows.push({ work: `record --all, ${FILES} files`, ms: times.record, ...against });
+    for (const [against, againstMs] of Object.entries(rivals)) {
+      rows.push({ work: `check --all, ${FILES} files`, ms: check, against, againstMs, target: 1.1 });
+      rows.push({ work: `record --all, ${FILES} files`, ms: record, against, againstMs });
+    }
   }
   return rows;
 };
