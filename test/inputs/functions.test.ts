@@ -156,3 +156,14 @@ test('code that a plugin moves without a source map counts whole', async () => {
   repo.edit('lib.js', '= 1', '= 3');
   expect((await repo.spx('check', '--changed', '--json')).json.tests[0].outcome).toBe('failed');
 });
+
+test('a test that asserts on a line number runs when an idle function above it grows', async () => {
+  const repo = repoWith('node', {
+    'spx.config.yaml': 'tree: {nodes: folders}',
+    'lib.js': "export function idle() { return 1; }\nexport function fail() { return new Error('no'); }",
+    'a.test.js': `${header('node')}import { fail } from './lib.js';\ntest('it', () => assert.match(fail().stack, /lib.js:2:/));`,
+  });
+  expect((await repo.spx('record')).code).toBe(0);
+  repo.edit('lib.js', 'return 1;', '\nreturn 1;');
+  expect((await repo.spx('check', '--changed', '--json')).json.tests[0].outcome).toBe('failed');
+});

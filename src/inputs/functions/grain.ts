@@ -25,6 +25,8 @@ interface Module {
 
 /** With the compiler itself loaded, as by ts-jest, a type error in any body can fail the load. */
 const TYPE_CHECKER = /\/node_modules\/typescript\/lib\//;
+/** A test that may assert on where code stands, which an idle function above it moves by growing. */
+const LINE_NUMBERS = /\.stack\b|\bline(Number|no)?\b|getLineNumber|\.[cm]?[jt]sx?:\d/;
 
 export class FunctionGrain {
   readonly #snapshot: Snapshot;
@@ -46,9 +48,12 @@ export class FunctionGrain {
     const latestOf = ({ events }: Scope): Map<string, CoverageEvent> =>
       new Map(events.flatMap((event) => (event[0] === 'coverage' ? [[event[1], event]] : [])));
     const coverage = new Map(scopes.map((scope) => [scope, latestOf(scope)]));
+    const snapshots = touches.flatMap(({ path }) => (path.endsWith('.snap') ? path : []));
+    const mindsLines = [...tests, ...new Set(snapshots)].some((path) => LINE_NUMBERS.test(textOf(path)));
     return ({ access, path, scope }) => {
       const event = access === 'module' && !tests.has(path) ? coverage.get(scope)?.get(path) : undefined;
-      return event && this.#partsThatRan(event);
+      const parts = event && this.#partsThatRan(event);
+      return mindsLines && parts?.some(([, , , part]) => part?.id) ? undefined : parts;
     };
   }
 
@@ -74,7 +79,7 @@ export class FunctionGrain {
     const { root } = this.#snapshot.listing;
     if (!absolute.startsWith(`${root}/`) || !JAVASCRIPT.test(absolute)) return undefined;
     const path = absolute.slice(root.length + 1);
-    const source = withoutBom(unlessMissing(() => readFileSync(absolute, 'utf8')) ?? '');
+    const source = textOf(absolute);
     const parts = outline(path, source);
     if (!parts) return undefined;
     const file = this.#snapshot.digest('file', path);
@@ -87,4 +92,8 @@ export class FunctionGrain {
       ran: new Map(),
     };
   }
+}
+
+function textOf(path: string): string {
+  return withoutBom(unlessMissing(() => readFileSync(path, 'utf8')) ?? '');
 }
