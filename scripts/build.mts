@@ -5,6 +5,7 @@ import { toJsonSchema } from '@valibot/to-json-schema';
 import { build, type BuildOptions } from 'rolldown';
 import license from 'rollup-plugin-license';
 import { configSchema } from '../src/project/config/schema';
+import { holdBuiltins } from './hold-builtins.mts';
 import { SOURCE_DIGEST } from './source-digest.mts';
 
 const sources = readdirSync('src', { recursive: true, encoding: 'utf8' }).map((file) => join('src', file));
@@ -41,6 +42,7 @@ function bundle(input: Record<string, string>, chunkPrefix: string): BuildOption
     // Its formatter, which spx does not use, builds a table on load.
     treeshake: { moduleSideEffects: (id) => !id.includes('jsonc-parser') },
     plugins: [
+      Object.values(input).every((file) => file.startsWith('src/runners/')) && holdBuiltins,
       license({
         thirdParty(libraries) {
           for (const { name, license: kind, licenseText } of libraries) {

@@ -4,7 +4,7 @@ import type { Batch } from '../runners/runner';
 import type { Resolver, Wanted } from './resolution';
 
 const C_LIBRARY = ['TZ', 'LANG', 'LC_ALL', 'LC_MESSAGES'];
-const NODE = 'OPTIONS PATH ENV ICU_DATA NO_WARNINGS PENDING_DEPRECATION PRESERVE_SYMLINKS'
+const NODE = 'OPTIONS PATH ENV DEBUG ICU_DATA NO_WARNINGS PENDING_DEPRECATION PRESERVE_SYMLINKS'
   .split(' ')
   .map((name) => `NODE_${name}`);
 

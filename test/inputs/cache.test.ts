@@ -163,11 +163,21 @@ test.each([
     "const { fork } = await import('node:child_process'); const child = fork('child.cjs'); await new Promise((go) => child.on('message', go)); child.kill('SIGKILL');",
     'it uses node:wasi',
   ],
+  [
+    'has Node run a script of the package',
+    "(await import('node:child_process')).spawnSync(process.execPath, ['--run', 'absent']);",
+    'it starts node',
+  ],
 ])('a file always runs if it %s', async (_, body, reason) => {
   const repo = await recorded(body, {
     'child.cjs': "require('node:' + 'wasi'); process.send(1); setInterval(() => {}, 1000);",
   });
   expect((await statusOf(repo)).evidenceReason).toContain(reason);
+});
+
+test('asking Node for its version is no blind spot', async () => {
+  const repo = await recorded("(await import('node:child_process')).execSync('node --version');");
+  expect(await statusOf(repo)).toMatchObject({ evidence: 'fresh' });
 });
 
 test('a child that is killed before it can run anything is no blind spot', async () => {
@@ -179,7 +189,7 @@ test('a child that is killed before it can run anything is no blind spot', async
 
 test.each(['node', 'vitest'])('%s: a test cannot tell that it is being recorded', async (runner) => {
   const probes = `
-    const { execFileSync, exec } = await import('node:child_process');
+    const { execFileSync, exec, spawn } = await import('node:child_process');
     const { promisify } = await import('node:util');
     const { Worker } = await import('node:worker_threads');
     ${FS}
@@ -189,6 +199,17 @@ test.each(['node', 'vitest'])('%s: a test cannot tell that it is being recorded'
     assert.equal(structuredClone({ env: process.env }).env.HOME, process.env.HOME);
     const worker = new Worker('require("worker_threads").parentPort.postMessage(Object.keys(process.env))', { eval: true, env: { B: '1' }, workerData: process.env });
     assert.deepEqual(await new Promise((go) => worker.once('message', go)), ['B']);
+    assert.equal(String(execFileSync(process.execPath, ['-p', 'process.env.C'], { env: Object.create({ C: '1' }) })), '1\\n');
+    new MessageChannel().port1.postMessage({ env: process.env });
+    const child = spawn(process.execPath, ['-e', 'process.once("message", () => process.send(process.env))'], { stdio: [0, 1, 2, 'ipc'], serialization: 'advanced' });
+    child.send(process.env);
+    assert.equal((await new Promise((go) => child.once('message', go))).HOME, process.env.HOME);
+    const { accessSync } = fs;
+    let spiedCalls = 0;
+    fs.default.accessSync = () => spiedCalls++;
+    execFileSync('node', ['-e', '0']);
+    fs.default.accessSync = accessSync;
+    assert.equal(spiedCalls, 0);
     process.env.NUMBER = 1;
     assert.strictEqual(process.env.NUMBER, '1');
     assert.equal(fs.readFileSync.name + fs.realpathSync.native.length, 'readFileSync2');

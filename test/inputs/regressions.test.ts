@@ -136,6 +136,43 @@ function javascriptKinds(runner) {
       'data/copied/a.txt',
       "(() => { const to = fs.mkdtempSync(require('os').tmpdir() + '/copy-'); fs.cpSync('data/copied', to, { recursive: true }); const got = fs.readFileSync(to + '/a.txt', 'utf8'); fs.rmSync(to, { recursive: true }); return got; })()",
     ),
+    ...Object.fromEntries(
+      Object.entries({
+        'an exclusive write': "fs.writeFileSync(to, '', { flag: 'wx' })",
+        'an exclusive copy': "fs.copyFileSync('.gitignore', to, fs.constants.COPYFILE_EXCL)",
+        'a copy of nothing': "fs.copyFileSync('absent', to)",
+        'a move of nothing': "fs.renameSync('absent', to)",
+      }).map(([name, call]) => [
+        `fixture that survives ${name}`,
+        text(
+          `data/${name}`,
+          `((to) => (assert.throws(() => ${call}), fs.readFileSync(to, 'utf8')))('data/${name}')`,
+        ),
+      ]),
+    ),
+    'parent of a temporary folder': {
+      files: { 'scratch/keep': '' },
+      breaking: 'rm -r scratch',
+      get: "(fs.rmdirSync(fs.mkdtempSync('scratch/run-')), 'good')",
+    },
+    'folder that is too full to remove': {
+      files: { 'full/one': '' },
+      broken: { 'full/one': null },
+      get: "(assert.throws(() => fs.rmdirSync('full')), 'good')",
+    },
+    'main of a folder that a child runs': {
+      files: {
+        'tool/package.json': { main: '../bin/first.cjs' },
+        'bin/first.cjs': printing('good'),
+        'bin/second.cjs': printing('bad'),
+      },
+      broken: { 'tool/package.json': { main: '../bin/second.cjs' } },
+      get: "String(cp.execFileSync(process.execPath, ['tool']))",
+    },
+    'script of a child that appears': {
+      broken: { 'bin/late.js': '' },
+      get: "cp.spawnSync(process.execPath, ['bin/late']).status ? 'good' : 'bad'",
+    },
     'size of a file': text('data/sized.txt', "fs.statSync('data/sized.txt').size === 4 ? 'good' : 'bad'"),
     'file added to a listed folder': {
       files: { 'listed/good': '' },

@@ -1,8 +1,6 @@
-import fs from 'node:fs';
+import { closeSync, openSync, writeSync } from 'node:fs';
 
-// `appendFileSync` goes through other functions of `fs`, which a test may have left mocked.
-const { closeSync, openSync, writeSync } = fs;
-
+/** `appendFileSync` goes through other functions of `fs`, which a test may have left mocked. */
 export function append(path: string, text: string): void {
   const descriptor = openSync(path, 'a');
   try {

@@ -22,6 +22,9 @@ interface Launch {
 /** A command line in which a shell has nothing to interpret but the spaces and plain quotes. */
 const PLAIN_LINE = /^(?:[\w@%+=:,./ -]|"[^"$`\\]*"|'[^']*')+$/;
 
+/** `node --run` starts a shell from native code. */
+const RUNS_SCRIPT = /^(-\S+ )*--run[= ]/;
+
 export function watchChildren(log: Log): void {
   const followed = new WeakMap<object, string>();
   before(log, childProcess.ChildProcess.prototype, 'kill', (_, child) => {
@@ -54,8 +57,15 @@ function followSync(log: Log, name: string, args: unknown[]): unknown[] | undefi
   const options = (args[at] ?? {}) as { cwd?: unknown; env?: Env; shell?: unknown };
   const given = [args[0], ...(Array.isArray(args[1]) ? args[1] : [])].map(String);
   const words = name === 'execSync' || options.shell ? ['/bin/sh', '-c', given.join(' ')] : given;
-  const env = follow(log, { words, cwd: options.cwd, env: { ...(options.env ?? process.env) } });
+  const env = follow(log, { words, cwd: options.cwd, env: withInherited(options.env ?? process.env) });
   return env && [...args.slice(0, at), { ...options, env }];
+}
+
+/** Node passes on the variables of an environment's prototype too. */
+function withInherited(env: Env): Env {
+  const copy: Env = {};
+  for (const name in env) copy[name] = env[name];
+  return copy;
 }
 
 /** Records a launch, and gives the environment for it if it can be followed. */
@@ -66,10 +76,12 @@ function follow(log: Log, launch: Launch): Env | undefined {
   const [program = '', ...options] = words;
   const cwd = pathOf(launch.cwd ?? '.') ?? '';
   const { kind, tried, isSearched } = identifyProgram(program, cwd, launch.env.PATH);
+  if (kind === 'node' && tried.length === 0 && /^(-v|--version)$/.test(options.join())) return undefined;
+  const startsShell = tried.length === 0 && RUNS_SCRIPT.test(options.join(' '));
   const isSandboxed = options.some((option) => /^--(experimental-)?permission/.test(option));
   // A shell has commands of its own, which are on no path.
   const isAbsent = kind === 'absent' && words === launch.words;
-  const canFollow = kind === 'node' && !isSandboxed && !(SETTINGS_KEY in launch.env);
+  const canFollow = kind === 'node' && !isSandboxed && !startsShell && !(SETTINGS_KEY in launch.env);
   if (!canFollow && caller.isRunner) return undefined;
   const scope = log.scopeFor(caller.file);
   if (!canFollow && !isAbsent) {

@@ -114,22 +114,20 @@ export class Coverage {
   #save(code: string): string {
     const name = `${sha256(code)}.js`;
     const path = `${this.#log.settings.folder}/${name}`;
-    if (!real.existsSync(path)) {
+    if (!existsSync(path)) {
       // Another worker may be saving the same code.
       const own = `${path}.${this.#log.base}`;
       append(own, code);
-      real.renameSync(own, path);
+      renameSync(own, path);
     }
     return name;
   }
 }
-
-const real = { existsSync, readFileSync, renameSync };
 
 function isOwnModule(location: string): boolean {
   return /^(file:|\/)/.test(location) && !location.includes('/node_modules/');
 }
 
 function readSource(path: string): string {
-  return real.existsSync(path) ? real.readFileSync(path, 'utf8') : '';
+  return existsSync(path) ? readFileSync(path, 'utf8') : '';
 }

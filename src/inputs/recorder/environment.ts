@@ -1,3 +1,6 @@
+import { ChildProcess } from 'node:child_process';
+import threads from 'node:worker_threads';
+import { errorMessage } from '../../project/errors';
 import { type Caller, findCaller, runnerPackageOf } from './callers';
 import { intercept, type Log } from './log';
 
@@ -83,24 +86,37 @@ function matters(name: string, { frames, file, isRunner }: Caller, log: Log): bo
 }
 
 /** A proxy cannot be cloned, and the real environment can. So a call that fails on one is made again without it. */
-export function keepEnvironmentCloneable(log: Log, owner: object, name: string): void {
+export function keepEnvironmentCloneable(log: Log): void {
+  retryWithoutProxies(log, globalThis, 'structuredClone');
+  retryWithoutProxies(log, process, 'send');
+  for (const kind of [threads.Worker, threads.MessagePort, threads.BroadcastChannel])
+    retryWithoutProxies(log, kind.prototype, 'postMessage');
+  retryWithoutProxies(log, threads, 'Worker');
+  intercept(ChildProcess.prototype, 'spawn', (proceed, args, child) => {
+    const result = proceed(args);
+    retryWithoutProxies(log, child as object, 'send');
+    return result;
+  });
+}
+
+function retryWithoutProxies(log: Log, owner: object, name: string): void {
   intercept(owner, name, (proceed, args) => {
     try {
       return proceed(args);
     } catch (error) {
-      if ((error as Error | undefined)?.name !== 'DataCloneError') throw error;
+      if (!errorMessage(error).includes('could not be cloned')) throw error;
+      const result = proceed(args.map((argument) => withoutProxies(argument, 4)));
       log.add(['env-prefix', '']);
-      return proceed(args.map((argument) => withoutProxies(argument, 4)));
+      return result;
     }
   });
 }
 
 function withoutProxies(value: unknown, depth: number): unknown {
   if (typeof value !== 'object' || value === null || depth === 0) return value;
-  if (proxies.has(value)) return { ...proxies.get(value) };
-  if (Array.isArray(value)) return value.map((item) => withoutProxies(item, depth - 1));
-  if (Object.getPrototypeOf(Object.getPrototypeOf(value) ?? {}) !== null) return value;
-  return Object.fromEntries(
-    Object.entries(value).map(([key, item]) => [key, withoutProxies(item, depth - 1)]),
-  );
+  if (proxies.has(value)) return proxies.get(value);
+  const entries = Object.entries(value);
+  const mended = entries.map(([key, item]) => [key, withoutProxies(item, depth - 1)] as const);
+  if (mended.every(([, item], position) => Object.is(item, entries[position]?.[1]))) return value;
+  return Object.assign(Array.isArray(value) ? [] : {}, Object.fromEntries(mended));
 }

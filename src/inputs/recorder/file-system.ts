@@ -4,10 +4,13 @@ import { dirname } from 'node:path';
 import { type Caller, findCaller, runnerPackageOf } from './callers';
 import type { Access } from './events';
 import { before, intercept, type Log } from './log';
-import { inodeOf, noteAccess, noteMade, noteModule, pathOf } from './paths';
+import { inodeOf, isReplaced, noteAccess, noteMade, noteModule, noteReplacing, pathOf } from './paths';
 
-/** What a call does to each of its leading arguments. `change` needs the path's folder and nothing more. */
-type Effect = Access | 'replace' | 'create' | 'change' | 'open' | 'none';
+/**
+ * What a call does to each of its leading arguments. `change` needs the path's folder and nothing more,
+ * and `create-new` fails on what is there.
+ */
+type Effect = Access | 'replace' | 'create' | 'create-new' | 'change' | 'open' | 'none';
 
 const EFFECTS: Record<string, Effect[]> = {
   readFile: ['read'],
@@ -26,14 +29,14 @@ const EFFECTS: Record<string, Effect[]> = {
   createWriteStream: ['open'],
   appendFile: ['change'],
   copyFile: ['read', 'replace'],
-  link: ['read', 'create'],
-  symlink: ['none', 'create'],
+  link: ['read', 'create-new'],
+  symlink: ['none', 'create-new'],
   cp: ['walk', 'create'],
   rename: ['walk', 'replace'],
   mkdir: ['create'],
   mkdtemp: ['none'],
   rm: ['probe'],
-  rmdir: ['probe'],
+  rmdir: ['list'],
   unlink: ['probe'],
   truncate: ['read'],
   chmod: ['probe'],
@@ -101,7 +104,7 @@ function noteCall(log: Log, name: string, args: unknown[]): void {
   } else if (effects) {
     effects.forEach((effect, position) => {
       const path = pathOf(args[position]);
-      if (path !== undefined) noteEffect(log, refine(effect, name, args[1], caller), path, caller);
+      if (path !== undefined) noteEffect(log, refine(effect, name, args, caller), path, caller);
     });
   } else if (!caller.isRunner) {
     log.add(['unobservable', `it calls fs.${name}`], log.scopeFor(caller.file));
@@ -125,12 +128,13 @@ interface CallOptions {
   flags?: string | number;
 }
 
-type SettledEffect = Exclude<Effect, 'open'> | 'create-new' | 'clear';
+type SettledEffect = Exclude<Effect, 'open'> | 'clear';
 
 /** Settles the effects that depend on a call's options. */
-function refine(effect: Effect, name: string, second: unknown, caller: Caller): SettledEffect {
-  const options = (second ?? {}) as CallOptions;
-  if (effect === 'list' && options.recursive) return 'walk';
+function refine(effect: Effect, name: string, [, second, third]: unknown[], caller: Caller): SettledEffect {
+  const options = ((name === 'writeFile' ? third : second) ?? {}) as CallOptions;
+  if (effect === 'list' && options.recursive) return name === 'rmdir' ? 'probe' : 'walk';
+  if (effect === 'replace' && Number(third) & fs.constants.COPYFILE_EXCL) return 'create-new';
   if (name === 'rm' && options.force) return 'clear';
   if (name === 'mkdir' && !options.recursive) return 'create-new';
   if (caller.isRunner && effect === 'stat') return 'probe';
@@ -157,12 +161,21 @@ function noteEffect(log: Log, effect: SettledEffect, path: string, caller: Calle
   if (effect === 'create-new') noteAccess(log, 'probe', path, caller);
   if (effect !== 'create' && !caller.isRunner) noteAccess(log, 'probe', dirname(path), caller);
   if (effect !== 'change' && inodeOf(path) === 0) noteMade(log, 'made', path, scope);
-  if (effect === 'replace') log.isFirst(scope, `replaced ${path}`);
+  if (effect === 'replace') noteReplacing(scope, path);
+  // Settled now, so that this change is not taken for the work of an earlier call.
+  else isReplaced(scope, path);
 }
 
 function watchTemporaryFolders(log: Log, api: object, key: string): void {
   intercept(api, key, (proceed, args) => {
-    const scope = log.observe(() => log.scopeFor(findCaller(log).file));
+    const scope = log.observe(() => {
+      const [caller, prefix] = [
+        findCaller(log),
+        pathOf(typeof args[0] === 'string' ? `${args[0]}-` : args[0]),
+      ];
+      if (prefix !== undefined && !caller.isRunner) noteAccess(log, 'probe', dirname(prefix), caller);
+      return log.scopeFor(caller.file);
+    });
     const note = <T>(folder: T): T => {
       const path = pathOf(folder);
       if (path !== undefined) log.observe(() => noteMade(log, 'made-temporary', path, scope ?? log.base));

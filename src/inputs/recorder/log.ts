@@ -3,8 +3,8 @@ import { errorMessage } from '../../project/errors';
 import { uniqueName } from '../../project/hash';
 import { type Event, LOG_SUFFIX, type Settings } from './events';
 
-// Tests replace globals and spy on modules, so the recorder holds on to the real ones.
-const real = { openSync, renameSync, writeSync, stringify: JSON.stringify };
+// Tests replace globals, so the recorder holds on to the real ones. The build does so for `fs` and `path`.
+const { stringify } = JSON;
 
 /** One thread's event log. */
 export class Log {
@@ -25,7 +25,7 @@ export class Log {
     this.settings = settings;
     this.base = settings.scope ?? uniqueName();
     this.#path = `${settings.folder}/${this.base}.${uniqueName()}${LOG_SUFFIX}`;
-    this.#descriptor = real.openSync(this.#path, 'ax');
+    this.#descriptor = openSync(this.#path, 'ax');
     this.add(['used-by', settings.parent ?? this.base]);
   }
 
@@ -44,12 +44,12 @@ export class Log {
   }
 
   add(event: Event, scope: string = this.base): void {
-    const line = `${real.stringify(event)}\n`;
+    const line = `${stringify(event)}\n`;
     if (!this.isFirst(scope, line)) return;
-    const text = scope === this.#scope ? line : `${real.stringify(['scope', scope])}\n${line}`;
+    const text = scope === this.#scope ? line : `${stringify(['scope', scope])}\n${line}`;
     this.#scope = scope;
     try {
-      if (real.writeSync(this.#descriptor, text) < text.length) throw new Error('short write');
+      if (writeSync(this.#descriptor, text) < text.length) throw new Error('short write');
     } catch {
       this.#withdraw();
     }
@@ -82,7 +82,7 @@ export class Log {
   /** A log with a gap must not pass for a whole one. A scope that is missing makes its tests always run. */
   #withdraw(): void {
     try {
-      real.renameSync(this.#path, `${this.#path}-withdrawn`);
+      renameSync(this.#path, `${this.#path}-withdrawn`);
     } catch {
       // It is gone already.
     }

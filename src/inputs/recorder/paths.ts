@@ -1,45 +1,62 @@
-import { realpathSync, statSync } from 'node:fs';
+import { realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { asPath, type Caller, runnerPackageOf } from './callers';
 import type { Access, Inode, Making } from './events';
 import type { Log } from './log';
 
-const real = {
-  statSync,
-  basename,
-  dirname,
-  join,
-  resolve,
-  realpath: realpathSync.native,
-  cwd: process.cwd.bind(process),
-};
+const realpath = realpathSync.native;
+const cwd = process.cwd.bind(process);
+
+/** By scope and path: the file's change time when a call set out to replace it, or `true` once that has moved. */
+const replacements = new Map<string, number | true>();
 
 /** The absolute form of a path argument, or `undefined` for a descriptor or anything else. */
 export function pathOf(argument: unknown): string | undefined {
-  if (typeof argument === 'string') return real.resolve(real.cwd(), argument);
+  if (typeof argument === 'string') return resolve(cwd(), argument);
   if (ArrayBuffer.isView(argument)) return pathOf(Buffer.from(argument as Uint8Array).toString());
   const href = (argument as { href?: unknown } | null | undefined)?.href;
   return typeof href === 'string' && href.startsWith('file:') ? asPath(href) : undefined;
 }
 
-export function inodeOf(path: string): Inode {
+function statsOf(path: string): Stats | undefined {
   try {
-    return real.statSync(path, { throwIfNoEntry: false })?.ino ?? 0;
+    return statSync(path, { throwIfNoEntry: false });
   } catch {
-    return 0;
+    return undefined;
   }
+}
+
+export function inodeOf(path: string): Inode {
+  return statsOf(path)?.ino ?? 0;
+}
+
+export function isFile(path: string): boolean {
+  return statsOf(path)?.isFile() ?? false;
+}
+
+export function noteReplacing(scope: string, path: string): void {
+  if (!isReplaced(scope, path)) replacements.set(`${scope} ${path}`, statsOf(path)?.ctimeMs ?? 0);
+}
+
+/** What a scope reads back from its own file is no input. A call that failed to replace it is forgotten here. */
+export function isReplaced(scope: string, path: string): boolean {
+  const key = `${scope} ${path}`;
+  const before = replacements.get(key);
+  if (typeof before !== 'number') return before ?? false;
+  if (before === (statsOf(path)?.ctimeMs ?? 0)) replacements.delete(key);
+  else replacements.set(key, true);
+  return replacements.has(key);
 }
 
 /** With links resolved as far as the path exists. */
 export function realPathOf(path: string): string {
-  if (inodeOf(path) !== 0) return real.realpath(path);
-  return real.dirname(path) === path ? path : real.join(realPathOf(real.dirname(path)), real.basename(path));
+  if (inodeOf(path) !== 0) return realpath(path);
+  return dirname(path) === path ? path : join(realPathOf(dirname(path)), basename(path));
 }
 
 export function noteAccess(log: Log, access: Access, path: string, caller: Caller): void {
   const scope = log.scopeFor(caller.file);
-  if (log.has(scope, `replaced ${path}`) || !log.isFirst(scope, `${access} ${caller.isRunner} ${path}`))
-    return;
+  if (isReplaced(scope, path) || !log.isFirst(scope, `${access} ${caller.isRunner} ${path}`)) return;
   const inode = inodeOf(path);
   if (caller.isRunner) return log.add([access, path, inode, 1], scope);
   log.add([access, path, inode], scope);
@@ -50,7 +67,7 @@ export function noteAccess(log: Log, access: Access, path: string, caller: Calle
 export function noteMade(log: Log, type: Making, path: string, scope: string): void {
   log.add([type, path], scope);
   // A module loader will come across it under its real name.
-  log.add([type, real.join(realPathOf(real.dirname(path)), real.basename(path))], scope);
+  log.add([type, join(realPathOf(dirname(path)), basename(path))], scope);
 }
 
 export function noteModule(log: Log, path: string, scope: string = log.base): void {

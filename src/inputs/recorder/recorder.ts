@@ -1,7 +1,7 @@
 import Module from 'node:module';
 import os from 'node:os';
 import { basename, dirname, isAbsolute, resolve } from 'node:path';
-import threads from 'node:worker_threads';
+import { isMainThread } from 'node:worker_threads';
 import { findCaller, runnerPackageOf } from './callers';
 import { watchChildren } from './children';
 import { keepEnvironmentCloneable, watchEnvironment } from './environment';
@@ -9,7 +9,7 @@ import type { Settings } from './events';
 import { watchFileSystem } from './file-system';
 import { before, intercept, Log } from './log';
 import { watchOutside } from './outside';
-import { noteAccess, noteModule } from './paths';
+import { isFile, noteAccess, noteModule } from './paths';
 
 /** Starts recording everything that this thread depends on. */
 export function startRecorder(settings: Settings): Log {
@@ -22,13 +22,23 @@ export function startRecorder(settings: Settings): Log {
   watchRequire(log);
   watchEnvironment(log, process);
   before(log, os, 'homedir', () => findCaller(log).isRunner || log.add(['env', 'HOME']));
-  keepEnvironmentCloneable(log, globalThis, 'structuredClone');
-  keepEnvironmentCloneable(log, threads.Worker.prototype, 'postMessage');
-  keepEnvironmentCloneable(log, threads, 'Worker');
+  keepEnvironmentCloneable(log);
+  if (!settings.runner && isMainThread) log.observe(() => noteMainLookup(log));
   // Outside a runner's module system, nothing tells of an `import()` that fails.
   if (!settings.runner) log.add(['imports-unwatched']);
   Module.syncBuiltinESMExports();
   return log;
+}
+
+/** Node has looked for its script before any recorder is there. */
+function noteMainLookup(log: Log): void {
+  const main = process.argv[1];
+  if (main === undefined || !isAbsolute(main)) return;
+  const caller = findCaller(log);
+  noteAccess(log, 'probe', main, caller);
+  if (isFile(main)) return;
+  for (const ending of ['.js', '/index.js']) noteAccess(log, 'probe', main + ending, caller);
+  noteAccess(log, 'read', `${main}/package.json`, caller);
 }
 
 function noteFailedRequire(log: Log, request: string, importer: string): void {
