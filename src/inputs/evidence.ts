@@ -74,7 +74,8 @@ async function judgeWith(facts: Facts): Promise<Judge> {
 /** The tools and settings that run tests. The runners' own versions and configs are observed inputs. */
 export function setupDigest({ config }: Project): string {
   const tools = [BUILD, process.version, process.platform, process.arch];
-  return shortDigest(JSON.stringify([tools, config.runners, config.tests?.inputs, config.tests?.always_run]));
+  const { inputs, always_run, build } = config.tests ?? {};
+  return shortDigest(JSON.stringify([tools, config.runners, inputs, always_run, build]));
 }
 
 interface Facts {
@@ -156,6 +157,17 @@ export class Judge {
     return (this.#byFile.get(file) ?? []).filter((entry) => this.#holds(entry));
   }
 
+  /** The pass that would hold, but that its build's sources have changed. */
+  awaitingBuild(file: string): Entry | undefined {
+    if (this.#newestHolding(file)) return undefined;
+    const entry = this.#byFile
+      .get(file)
+      ?.find(
+        (each) => this.#isComparable(each) && this.changedInputs(each).every(([kind]) => kind === 'sources'),
+      );
+    return entry?.outcome === 'passed' && !entry.doubt ? entry : undefined;
+  }
+
   /** What has changed since the file last ran. */
   changes(file: string, limit: number): string[] {
     const entry = this.lastRun(file);
@@ -194,8 +206,11 @@ export class Judge {
   }
 
   #holds(entry: Entry): boolean {
-    if (entry.blob !== this.blobOf(entry.file) || entry.setup !== this.#facts.setup) return false;
-    return !entry.groups.some((group) => this.#changeIn(group));
+    return this.#isComparable(entry) && !entry.groups.some((group) => this.#changeIn(group));
+  }
+
+  #isComparable({ file, blob, setup }: Entry): boolean {
+    return blob === this.blobOf(file) && setup === this.#facts.setup;
   }
 
   #changeIn(group: Group): Input | undefined {

@@ -26,6 +26,8 @@ export type InputKind =
   | 'names'
   /** The names and content of the files that match the subject, globs from the config as JSON. */
   | 'declared'
+  /** All that a build might read. The subject is the config's feature list, which is left out. */
+  | 'sources'
   | 'env'
   /** Every variable whose name starts with the subject. */
   | 'env-prefix'
@@ -52,6 +54,7 @@ export function moduleOf(subject: string): string {
 
 export function describeInput([kind, subject, , part]: Input): string {
   if (part) return part.id ? `function ${part.name} in ${subject}` : `outline ${subject}`;
+  if (kind === 'sources') return 'the sources of the build';
   return `${kind} ${subject}${kind === 'env-prefix' ? '*' : ''}`;
 }
 
@@ -85,6 +88,8 @@ export function describeChange([kind, subject, before, part]: Input, now: string
       return 'a file that it might import was added or removed';
     case 'declared':
       return `one of its declared inputs changed: ${(JSON.parse(subject) as string[]).join(', ')}`;
+    case 'sources':
+      return "it uses a build's output, and a source has changed since";
     case 'env':
       return `the environment variable ${subject} ${verb}`;
     case 'env-prefix':

@@ -1,15 +1,15 @@
 /** Runs test files under the recorders, and keeps each result with what it was made from. */
-import { statSync, writeFileSync } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { globMatcher } from '../project/glob';
-import { writableLocalPath } from '../project/local-state';
 import { lastName } from '../project/paths';
 import type { Project } from '../project/project';
 import { detectRunners, unclaimedError } from '../runners/detect';
 import type { RunOptions, TestResult } from '../runners/result';
 import type { Batch } from '../runners/runner';
 import { prepareBatch, runBatches } from '../runners/session';
+import { type Build, buildFirst } from './build';
 import { addEntries, type Entry, removeEntries } from './cache';
+import { nextClockTick } from './clock';
 import { declaredInputs } from './declared';
 import { type Judge, setupDigest } from './evidence';
 import { findLinks, type LinksTo } from './links';
@@ -20,20 +20,43 @@ export interface ObserveOptions extends RunOptions {
   functions: boolean;
 }
 
-/** The judge that it gives knows what this run showed. */
-export async function runAndObserve(
+export interface ObservedRun {
+  results: TestResult[];
+  /** The judge from which the files to run were chosen. */
+  before: Judge;
+  /** Knows what this run showed. */
+  judge: Judge;
+}
+
+/** `dueFor` is asked again after a build, whose output can confirm a pass or outdate one. */
+export async function buildAndRun(
   project: Project,
   judge: Judge,
-  files: string[],
+  dueFor: (judge: Judge) => string[],
   options: ObserveOptions,
-): Promise<{ results: TestResult[]; judge: Judge }> {
+): Promise<ObservedRun> {
+  const batchesFor = async (given: Judge): Promise<Batch[]> => {
+    const files = likeliestToFailFirst(given, dueFor(given));
+    const { batches, unclaimed } = await detectRunners(project, given.snapshot.listing, files);
+    if (unclaimed.length > 0) throw unclaimedError(unclaimed);
+    return batches;
+  };
+  const batches = await batchesFor(judge);
+  const built = await buildFirst(project, judge, batches, options);
+  return built
+    ? runAndObserve(project, built.judge, await batchesFor(built.judge), { ...options, build: built.build })
+    : runAndObserve(project, judge, batches, options);
+}
+
+async function runAndObserve(
+  project: Project,
+  judge: Judge,
+  batches: Batch[],
+  options: ObserveOptions & { build?: Build },
+): Promise<ObservedRun> {
+  if (batches.length === 0) return { results: [], before: judge, judge };
   const { root } = project;
-  const { batches, unclaimed } = await detectRunners(
-    project,
-    judge.snapshot.listing,
-    likeliestToFailFirst(judge, files),
-  );
-  if (unclaimed.length > 0) throw unclaimedError(unclaimed);
+  const files = batches.flatMap((batch) => batch.files);
   const ready = await Promise.all(batches.map((batch) => prepareBatch(root, batch)));
 
   const declaredFor = await declaredInputs(project.config);
@@ -44,6 +67,7 @@ export async function runAndObserve(
     at: nextClockTick(root),
     setup: setupDigest(project),
     functions: options.functions,
+    build: options.build,
     declaredFor,
     linksTo: whileRunnerStarts(judge, batches, options),
   };
@@ -71,6 +95,7 @@ export async function runAndObserve(
       cwd: root,
       files: ofCommands.map(({ file }) => file),
       rule: undefined,
+      builds: batches.flatMap(({ builds = [] }) => builds),
     };
     settled.push(...(await settle(start, batch, ofCommands)));
   }
@@ -78,7 +103,11 @@ export async function runAndObserve(
     entry ? keepFinest(entry, judge.reusablePass(entry.file)) : [],
   );
   addEntries(root, entries, replaced);
-  return { results: settled.map(({ result }) => result), judge: await judge.after(entries, replaced) };
+  return {
+    results: settled.map(({ result }) => result),
+    before: judge,
+    judge: await judge.after(entries, replaced),
+  };
 }
 
 /**
@@ -130,16 +159,4 @@ function likeliestToFailFirst(judge: Judge, files: string[]): string[] {
   const ranked = files.map((file) => ({ file, rank: rank(file) }));
   const compare = ([a = 0, b = 0]: number[], [c = 0, d = 0]: number[]): number => a - c || b - d;
   return ranked.sort((a, b) => compare(a.rank, b.rank)).map(({ file }) => file);
-}
-
-/** A time on the file system's own clock that every earlier change is before, and no later one is. */
-function nextClockTick(root: string): number {
-  const path = writableLocalPath(root, 'clock');
-  const now = (): number => (writeFileSync(path, '.'), statSync(path).ctimeMs);
-  const first = now();
-  for (const deadline = Date.now() + 2500; Date.now() < deadline;) {
-    const next = now();
-    if (next > first) return next;
-  }
-  return first;
 }

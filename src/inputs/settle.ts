@@ -7,6 +7,7 @@ import { effectsMetBefore } from '../runners/pytest/company';
 import type { TestResult } from '../runners/result';
 import type { Batch } from '../runners/runner';
 import { incomplete } from '../runners/verdict';
+import { type Build, madeByBuild } from './build';
 import { type Entry, groupInputs } from './cache';
 import { type Collected, Collector, doubtOf } from './collect';
 import type { Declared } from './declared';
@@ -23,6 +24,7 @@ export interface Start {
   at: number;
   setup: string;
   functions: boolean;
+  build: Build | undefined;
   declaredFor: (file: string) => Declared;
   linksTo: Promise<LinksTo>;
 }
@@ -75,6 +77,10 @@ export async function settle(
   };
   const collected = verdicts.map(collectAll);
   const groups = groupInputs(collected.map((each) => each.inputs));
+  if (start.build && batch.builds?.length) {
+    const [isBuilt, sources] = [madeByBuild(snapshot, start.build), [start.build.sources]];
+    collected.forEach(({ inputs }, position) => [...inputs].some(isBuilt) && groups[position]?.push(sources));
+  }
   snapshot.listing.cache.save();
 
   return verdicts.map((result, position): Settled => {

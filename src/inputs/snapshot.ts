@@ -9,6 +9,7 @@ import { childPath, isInside, lastName, parentPath, relativePath } from '../proj
 import { findUpwards, RECORD_FILE } from '../project/root';
 import { loadEffectsDigest } from '../runners/pytest/load-effects';
 import { findPython } from '../runners/pytest/python';
+import { buildSources } from './build-sources';
 import { fileDigest, shortDigest } from './digest';
 import type { PartDigests } from './functions/part-digests';
 import { ABSENT, type Input, type InputKind, moduleOf } from './input';
@@ -93,6 +94,7 @@ export class Snapshot {
       case 'env-prefix':
       case 'path':
       case 'python':
+      case 'sources':
         return [];
       default:
         return [subject];
@@ -141,6 +143,8 @@ export class Snapshot {
       case 'subtree':
       case 'declared':
         return digestOfList(withContent(this.sources(kind, subject)));
+      case 'sources':
+        return digestOfList(withContent(buildSources(this.listing, subject)));
       case 'stem':
         return this.#describeStem(subject);
       case 'js-config':

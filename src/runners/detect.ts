@@ -8,10 +8,17 @@ import type { Listing } from '../project/listing';
 import { foldersUpwards, parentPath } from '../project/paths';
 import type { Project } from '../project/project';
 import { CONFIG_FILE } from '../project/root';
+import { buildSteps } from './build-steps';
 import { type Manifest, readManifest } from './manifest';
 import { JAVASCRIPT } from './names';
 import type { Batch, RunnerName, RunnerRule } from './runner';
-import { type ScriptCommand, scriptCommands } from './test-script';
+import {
+  readTestScript,
+  type ScriptCommand,
+  type Step,
+  type TestScript,
+  withLocalPrograms,
+} from './test-script';
 
 /** The test library that a file imports, in a statement and not in a comment or a string. */
 const IMPORTED_LIBRARY =
@@ -73,6 +80,12 @@ export async function detectRunners(
       files: [],
     })).files.push(file);
   }
+  const line = config.tests?.build;
+  const configured = line
+    ? [{ line, calls: [], standsAlone: true, cwd: root, env: withLocalPrograms(root) }]
+    : [];
+  for (const batch of batches.values())
+    batch.builds = line === undefined ? buildsFor(batch.files, folders) : configured;
   return { batches: [...batches.values()], unclaimed };
 }
 
@@ -107,20 +120,24 @@ interface Folders {
   has(folder: string, names: RegExp): boolean;
   manifest(folder: string): Manifest | undefined;
   commands(folder: string): ScriptCommand[];
+  builds(folder: string): Step[];
 }
 
 function foldersOf(listing: Listing): Folders {
   const manifests = new Map<string, Manifest | undefined>();
-  const commands = new Map<string, ScriptCommand[]>();
+  const scripts = new Map<string, TestScript>();
+  const builds = new Map<string, Step[]>();
   const { root } = listing;
   const manifest = (folder: string): Manifest | undefined =>
     remember(manifests, folder, () => readManifest(root, join(root, folder)));
+  const script = (folder: string): TestScript =>
+    remember(scripts, folder, () => readTestScript(manifest(folder), join(root, folder)));
   return {
     root,
     has: (folder, names) => listing.entries(folder)?.some(([name]) => names.test(name)) ?? false,
     manifest,
-    commands: (folder) =>
-      remember(commands, folder, () => scriptCommands(manifest(folder), join(root, folder))),
+    commands: (folder) => script(folder).commands,
+    builds: (folder) => remember(builds, folder, () => buildSteps(script(folder).steps)),
   };
 }
 
@@ -165,6 +182,15 @@ function scriptFor(runner: RunnerName, upwards: string[], folders: Folders): Scr
     if (script) return script;
   }
   return undefined;
+}
+
+/** Those of each package around the files, outermost first: a workspace often builds all its packages from the root. */
+function buildsFor(files: string[], folders: Folders): Step[] {
+  const homes = new Set(files.filter((file) => JAVASCRIPT.test(file)).map(parentPath));
+  const around = new Set([...homes].flatMap((folder) => foldersUpwards(folder).reverse()));
+  return [...around]
+    .filter((folder) => folders.has(folder, /^package\.json$/))
+    .flatMap((folder) => folders.builds(folder));
 }
 
 /** Without such a script, a runner starts at its config. */

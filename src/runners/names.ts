@@ -6,7 +6,7 @@ export const JAVASCRIPT = /\.[cm]?[jt]sx?$/;
 
 const OTHER_LANGUAGES = 'py|rb|go|rs|sh|bash|bats|php|java|kt|cs|swift|exs|lua|dart|pl|c|cc|cpp';
 /** Wider than the runners that spx knows: a test in another language must be an error, not be passed over. */
-const TEST_NAME = new RegExp(
+export const TEST_NAME: RegExp = new RegExp(
   `[._](test|spec)\\.([cm]?[jt]sx?|${OTHER_LANGUAGES})$|(^|/)test_[^/]*\\.(${OTHER_LANGUAGES})$`,
 );
 

@@ -1,7 +1,7 @@
 import type { Config } from '../project/config/schema';
 import type { Command, ProcessResult } from '../project/process';
 import type { Job, ReportEvent } from './protocol';
-import type { ScriptCommand } from './test-script';
+import type { ScriptCommand, Step } from './test-script';
 
 export type RunnerRule = NonNullable<Config['runners']>[number];
 export type RunnerName = NonNullable<RunnerRule['use']>;
@@ -16,6 +16,8 @@ export interface Batch {
   rule: RunnerRule | undefined;
   /** How the `test` script of the package in `cwd` starts this runner. */
   script?: ScriptCommand | undefined;
+  /** What must run first, in order. */
+  builds?: Step[];
 }
 
 export interface Launch {

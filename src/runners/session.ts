@@ -107,11 +107,13 @@ export async function listTests(
   return [...new Set(events.flatMap((event) => (event.type === 'listed' ? event.file : [])))];
 }
 
-function request(
-  { root, config }: Project,
-  { signal, timeout }: RunOptions,
-): Pick<AttemptRequest, 'root' | 'signal' | 'timeout'> {
-  return { root, signal, timeout: timeout ?? config.tests?.timeout ?? DEFAULT_TIMEOUT_SECONDS };
+function request(project: Project, options: RunOptions): Pick<AttemptRequest, 'root' | 'signal' | 'timeout'> {
+  return { root: project.root, signal: options.signal, timeout: timeoutOf(project, options) };
+}
+
+/** In seconds. */
+export function timeoutOf({ config }: Project, { timeout }: RunOptions): number {
+  return timeout ?? config.tests?.timeout ?? DEFAULT_TIMEOUT_SECONDS;
 }
 
 /** A full disk brings a runner down too. That is an error, and says nothing of the tests. */

@@ -1,6 +1,8 @@
 /** How a package's `test` script starts its runner. A test may depend on those variables and options. */
+import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
+import { foldersUpwards } from '../project/paths';
 import type { Manifest } from './manifest';
 import { expand, isUnknown, type Shell } from './script-words';
 
@@ -24,7 +26,30 @@ export interface ScriptCommand {
   unfollowed: string[];
 }
 
+/** A command that starts no runner, or several that only make sense together, such as `a || b`. */
+export interface Step {
+  /** As it is written, for `sh`. */
+  line: string;
+  /** The simple commands in it, each with the scripts that led there. */
+  calls: { words: string[]; scripts: string[] }[];
+  cwd: string;
+  env: NodeJS.ProcessEnv;
+  /** It has the folder and variables that it would have in the script. Otherwise it could do anything. */
+  standsAlone: boolean;
+}
+
+export interface TestScript {
+  /** Each start of a runner. */
+  commands: ScriptCommand[];
+  /** What comes before the last of those, or all that it does if there is none. */
+  steps: Step[];
+}
+
 interface State extends Shell {
+  /** The text that is being read. */
+  line: string;
+  /** Shared by all forks. `null` marks the start of a runner. */
+  steps: (Step | null)[];
   scripts: Record<string, unknown>;
   /** The package's folder, and the scripts that led here. */
   home: string;
@@ -34,30 +59,53 @@ interface State extends Shell {
 
 const ASSIGNMENT = /^(\w+)=(.*)$/s;
 const RUNS_SCRIPT = /^(npm|pnpm|yarn|bun|run-[sp]|npm-run-all2?)$/;
+const OTHER_PACKAGES =
+  /^(-r|-F|-w|-ws|-C|--(recursive|filter|workspaces?|prefix|dir|cwd)(=.*)?|workspaces?)$/s;
 const RUNNER = /(?:^|\/|^[$`]\(?(?:yarn|pnpm) bin )(vitest|jest)(?:\.m?js|[)`])?$/;
 const NODE = /(?:^|\/)(node|tsx)$/;
 const LOADER = /^(dotenvx?|env-cmd)$/;
 /** Words that start the next one, and change nothing that a test could tell. */
-const TRANSPARENT = /^(npx|pnpx|bunx|npm|pnpm|yarn|run|exec|command|time|c8|nyc|-.*)$/s;
+const TRANSPARENT = /^(npx|pnpx|bunx|npm|pnpm|yarn|run|exec|command|time|-.*)$/s;
 
-/** Each start of a runner, in order, also in the scripts that `test` runs. `folder` is the package's, and absolute. */
-export function scriptCommands(manifest: Manifest | undefined, folder: string): ScriptCommand[] {
-  const env = { PATH: [join(folder, 'node_modules/.bin'), process.env.PATH].join(delimiter) };
-  const shell = { cwd: folder, env, unexported: {}, reads: [], unfollowed: [] };
-  return inScript('test', [], {
+/** Reads `test` and the scripts that it runs, in order. `folder` is the package's, and absolute. */
+export function readTestScript(manifest: Manifest | undefined, folder: string): TestScript {
+  const scripts = manifest?.scripts ?? {};
+  const shell = { cwd: folder, env: withLocalPrograms(folder), unexported: {}, reads: [], unfollowed: [] };
+  const steps: State['steps'] = [];
+  const commands = inScript('test', [], {
     ...shell,
-    scripts: manifest?.scripts ?? {},
+    line: '',
+    steps,
+    scripts,
     home: folder,
     names: [],
     loader: [],
   });
+  const before = commands.length > 0 ? steps.slice(0, steps.lastIndexOf(null)) : steps;
+  return { commands, steps: before.filter((step) => step !== null) };
+}
+
+/** A package's `PATH`. In a workspace, its programs may be installed further up. */
+export function withLocalPrograms(folder: string): NodeJS.ProcessEnv {
+  const folders = foldersUpwards(folder).map((above) => join(above, 'node_modules/.bin'));
+  return {
+    PATH: [...folders.filter((bin, level) => level === 0 || existsSync(bin)), process.env.PATH].join(
+      delimiter,
+    ),
+  };
 }
 
 function inScript(name: string, extra: string[], outer: State): ScriptCommand[] {
   const script = Object.hasOwn(outer.scripts, name) && !outer.names.includes(name) && outer.scripts[name];
   if (typeof script !== 'string') return [];
   const line = [script, ...extra.map((word) => `'${word.replaceAll("'", String.raw`'\''`)}'`)].join(' ');
-  return inSyntax(parse(line), { ...fork(outer), cwd: outer.home, names: [...outer.names, name] });
+  const state = { ...fork(outer), cwd: outer.home, names: [...outer.names, name] };
+  inScript(`pre${name}`, [], state);
+  return inLine(line, state);
+}
+
+function inLine(line: string, state: State): ScriptCommand[] {
+  return inSyntax(parse(line), { ...fork(state), line });
 }
 
 function fork(state: State): State {
@@ -68,9 +116,32 @@ function fork(state: State): State {
 function inSyntax(node: SyntaxNode, outer: State): ScriptCommand[] {
   if (node.type === 'Command') return inCommand(node, outer);
   const state = node.type === 'Subshell' ? fork(outer) : outer;
+  const [whole, count] = [stepOf(node, outer, []), state.steps.length];
   const found: ScriptCommand[] = [];
   forEachChild(node, (child) => void found.push(...inSyntax(child, state)));
+  if (found.length === 0 && !isSequence(node)) gather(state.steps, count, whole);
   return found;
+}
+
+/** Replaces the steps from a position on with the one that holds them all. */
+function gather(steps: State['steps'], from: number, whole: Step): void {
+  const calls = steps.splice(from).flatMap((step) => step?.calls ?? []);
+  steps.push({ ...whole, calls: calls.length > 0 ? calls : whole.calls });
+}
+
+function isSequence(node: SyntaxNode): boolean {
+  const isCondition = (part: SyntaxNode): boolean =>
+    part.type === 'TestCommand' || (part.type === 'Command' && /^(test|\[)$/.test(part.name?.value ?? ''));
+  if (node.type === 'AndOr') return !node.operators.includes('||') && !node.commands.some(isCondition);
+  return /^(Script|Statement|CompoundList|Subshell)$/.test(node.type);
+}
+
+function stepOf({ pos, end }: SyntaxNode, state: State, calls: Step['calls']): Step {
+  const { cwd, env, unexported, unfollowed, loader } = state;
+  const line = state.line.slice(pos, end);
+  const standsAlone =
+    unfollowed.length + loader.length === 0 && !isUnknown(cwd) && !/\$\{?(npm_|INIT_CWD)/.test(line);
+  return { line, calls, cwd, env: { ...unexported, ...env }, standsAlone };
 }
 
 function inCommand(command: Command, outer: State): ScriptCommand[] {
@@ -83,7 +154,17 @@ function inCommand(command: Command, outer: State): ScriptCommand[] {
     const isExported = command.name || item.name in state.env || item.name in process.env;
     assign(word, state, isExported ? state.env : state.unexported);
   }
-  if (!isBuiltin) return inWords(words, state);
+  if (!isBuiltin) {
+    const count = state.steps.length;
+    const found = inWords(words, state);
+    const step = stepOf(command, outer, [{ words, scripts: outer.names }]);
+    const hasOpenedScript = state.steps.length > count;
+    if (!hasOpenedScript) state.steps.push(found.length > 0 ? null : step);
+    // A script is best run whole, by its package manager, unless it also runs tests of some other kind.
+    else if (found.length === 0 && !words.some((word) => /^test\b/.test(word)))
+      gather(state.steps, count, step);
+    return found;
+  }
   const [program, ...args] = words;
   if (program === 'cd') state.cwd = resolve(state.cwd, args[0] ?? '');
   else if (program === 'unset') for (const name of args) state.env[name] = undefined;
@@ -109,17 +190,23 @@ function inWords([first, ...rest]: string[], state: State): ScriptCommand[] {
   const runner = runnerNamed(first);
   if (runner) return [started(runner, state, { args: rest })];
   if (NODE.test(first)) return inNode(first, rest, state);
-  if (/^(ba)?sh$/.test(first) && rest[0] === '-c') return inSyntax(parse(rest[1] ?? ''), state);
-  if (first === 'cross-env-shell') return inSyntax(parse(rest.join(' ')), state);
+  if (/^(ba)?sh$/.test(first) && rest[0] === '-c') return inLine(rest[1] ?? '', state);
+  if (first === 'cross-env-shell') return inLine(rest.join(' '), state);
   if (first === 'env' && rest[0] === '-u') {
     state.env[rest[1] ?? ''] = undefined;
     return inWords([first, ...rest.slice(2)], state);
   }
   if (RUNS_SCRIPT.test(first)) {
+    const end = rest.findIndex((word) => word === '--' || startsCommand(word));
+    const own = /^(npm-)?run-/.test(first) ? [] : rest.slice(0, end === -1 ? undefined : end);
+    if (own.some((word) => OTHER_PACKAGES.test(word))) return [];
+    const count = state.steps.length;
     const extra = rest.includes('--') ? rest.slice(rest.indexOf('--') + 1) : [];
     const found = rest.slice(0, rest.length - extra.length).flatMap((name) => inScript(name, extra, state));
-    if (found.length > 0) return found;
+    if (state.steps.length > count) return found;
   }
+  // Their options may take values, which are no wrappers.
+  if (/^(c8|nyc)$/.test(first)) return inWords(rest.slice(Math.max(0, rest.findIndex(startsCommand))), state);
   if (ASSIGNMENT.test(first)) assign(first, state, state.env);
   if (ASSIGNMENT.test(first) || /^(cross-)?env$/.test(first) || TRANSPARENT.test(first))
     return inWords(rest, state);

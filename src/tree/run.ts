@@ -33,20 +33,29 @@ export async function runFiles(
   plan: RunPlan,
   options: RunOptions,
 ): Promise<Run> {
-  let judge = await judgeOf(project, tree);
-  const found = new Map<string, TestResult>();
-  const together = filesToRunTogether(judge, plan.files);
+  const dueFor = (given: Judge): string[] => {
+    const together = filesToRunTogether(given, plan.files);
+    return plan.files.filter(
+      (file) => !plan.mayReuse(file) || together.has(file) || !given.reusablePass(file),
+    );
+  };
+  const known = await judgeOf(project, tree);
+  const {
+    results: ran,
+    before,
+    judge,
+  } = dueFor(known).length === 0
+    ? { results: [], before: known, judge: known }
+    : await (
+        await import('../inputs/observed-run')
+      ).buildAndRun(project, known, dueFor, { ...options, functions: plan.functions });
+
+  const found = new Map(ran.map((result) => [result.file, result]));
+  const due = new Set(dueFor(before));
   for (const file of plan.files) {
-    const pass = plan.mayReuse(file) && !together.has(file) ? judge.reusablePass(file) : undefined;
+    const pass = due.has(file) ? undefined : before.reusablePass(file);
     if (pass)
       found.set(file, { file, outcome: 'passed', reused: true, cases: pass.cases, skipped: pass.skipped });
-  }
-  const due = plan.files.filter((file) => !found.has(file));
-  if (due.length > 0) {
-    const { runAndObserve } = await import('../inputs/observed-run');
-    const run = await runAndObserve(project, judge, due, { ...options, functions: plan.functions });
-    for (const result of run.results) found.set(result.file, result);
-    judge = run.judge;
   }
 
   const maySkip = await globMatcher(project.config.tests?.allow_skips);

@@ -54,6 +54,8 @@ export async function watch(start: Project, options: WatchOptions): Promise<void
         options.onRound({ ok: false, tests: [], failing: [], error: { code, message } });
       }
       lastShown = message;
+      // A build that writes and then fails must not keep setting itself off either.
+      if (code === 'SPX_BUILD_FAILED' && echoes >= 2) folders.hasChanged = false;
     }
     echoes = folders.hasChanged ? echoes + 1 : 0;
     await folders.nextChange();
@@ -80,10 +82,10 @@ async function runRound(
     // A file that always runs, and writes as it does, must not keep setting itself off.
     return echoes < 2 || before.holding(file).length === 0;
   };
-  const plan = { files: all.filter(isDue), mayReuse: () => false, functions: true };
+  const plan = { files: all.filter(isDue), mayReuse: () => true, functions: true };
   const { results, judge } = await runFiles(project, tree, plan, options);
   folders.cover(['.', ...projectFolders, ...inputFolders(judge, all)]);
-  const tests = [...results.values()];
+  const tests = [...results.values()].filter((test) => !test.reused);
   const failing = all.filter((file) => judge.holding(file)[0]?.outcome === 'failed');
   return {
     ok: failing.length === 0 && tests.every((test) => test.outcome === 'passed' || test.excused),

@@ -3,10 +3,11 @@ import { chmodSync } from 'node:fs';
 import fc from 'fast-check';
 import { afterEach, expect, test, vi } from 'vitest';
 import { nodeOptions } from '../../src/runners/script-launch';
-import { scriptCommands } from '../../src/runners/test-script';
+import { readTestScript } from '../../src/runners/test-script';
 import { byFile, header, nodeTest, ran, repoWith } from '../support/runners';
 
-const commandsOf = (script) => scriptCommands({ scripts: { test: script, unit: 'B=2 jest -i' } }, '/app');
+const commandsOf = (script) =>
+  readTestScript({ scripts: { test: script, unit: 'B=2 jest -i' } }, '/app').commands;
 
 afterEach(() => vi.unstubAllEnvs());
 
@@ -26,6 +27,8 @@ test.each([
     { runner: 'vitest', env: { A: '1' }, args: ['run'], unfollowed: [] },
   ],
   ['A=1 npm run unit -- --ci', { env: { A: '1', B: '2' }, args: ['-i', '--ci'] }],
+  ['c8 --all --src ./src -r html npm run unit', { runner: 'jest', unfollowed: [] }],
+  ['yarn jest -w 2', { args: ['-w', '2'] }],
   ["sh -c 'A=1 jest'", { env: { A: '1' } }],
   ['(cd other && tsc) && cd server && A=$PWD jest', { cwd: '/app/server', env: { A: '/app/server' } }],
   [

@@ -30,6 +30,10 @@ export const runnerRule = closedObject({
 
 export const testsSection = closedObject({
   timeout: setting(seconds, 'Seconds that a runner may go without finishing a file. Default: 600.'),
+  build: setting(
+    v.union([v.string(), v.literal(false)], 'a command, or false'),
+    'The command that builds what tests load, or false for none. Default: the build steps of `npm test`.',
+  ),
   allow_skips: setting(texts, 'Globs of test files that may skip cases, such as platform-dependent ones.'),
   always_run: setting(texts, 'Globs of test files whose passes are never reused.'),
   inputs: setting(
