@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { extname, join, resolve } from 'node:path';
 import { writeClaim } from '../project/claims';
 import { errorCode, SpxError } from '../project/errors';
-import { readText } from '../project/files';
+import { readExactText } from '../project/files';
 import { withLock } from '../project/lock';
 import { relativePath } from '../project/paths';
 import type { Project } from '../project/project';
@@ -67,9 +67,10 @@ function isPlainSource(project: Project, options: InitOptions): boolean {
 }
 
 function readSource(root: string, file: string): unknown[] {
-  const text = readText(join(root, file), file);
+  const text = readExactText(join(root, file), file);
   if (text === undefined) throw new SpxError('SPX_NOT_FOUND', 'does not exist', { file, hint: SOURCE_HINT });
-  if (/[\0\uFFFD]/.test(text))
+  // UTF-16 without a byte-order mark.
+  if (text.includes('\0'))
     throw new SpxError('SPX_SYNTAX', 'is not UTF-8', { file, hint: 'Save it as UTF-8.' });
   const document = parseSource(text, file);
   const items = isFields(document) ? ENTRIES_KEYS.map((key) => document[key]).find(Array.isArray) : document;

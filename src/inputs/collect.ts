@@ -226,9 +226,16 @@ export class Collector {
   }
 }
 
-export function doubtOf(file: string, { blindSpot, unsteady }: Collected): Doubt | undefined {
+export function doubtOf(
+  file: string,
+  { blindSpot, unsteady }: Collected,
+  earlier: Doubt | undefined,
+): Doubt | undefined {
   if (blindSpot !== undefined) return { state: 'none', reason: `${file} always runs: ${blindSpot}` };
-  return unsteady === undefined
-    ? undefined
-    : { state: 'outdated', reason: `${unsteady} changed during the run` };
+  if (unsteady === undefined) return undefined;
+  const reason = `${unsteady} changed during the run`;
+  const again = earlier?.reason.startsWith(reason)
+    ? ' again. A test that changes what it reads always runs'
+    : '';
+  return { state: 'outdated', reason: reason + again };
 }

@@ -26,6 +26,8 @@ export type InputKind =
   | 'names'
   /** The names and content of the files that match the subject, globs from the config as JSON. */
   | 'declared'
+  /** The files called `package.json` that do not parse. No subject. */
+  | 'broken-manifests'
   /** All that a build might read. The subject is the config's feature list, which is left out. */
   | 'sources'
   | 'env'
@@ -88,6 +90,8 @@ export function describeChange([kind, subject, before, part]: Input, now: string
       return 'a file that it might import was added or removed';
     case 'declared':
       return `one of its declared inputs changed: ${(JSON.parse(subject) as string[]).join(', ')}`;
+    case 'broken-manifests':
+      return 'a package.json was broken or mended';
     case 'sources':
       return "it uses a build's output, and a source has changed since";
     case 'env':

@@ -100,7 +100,7 @@ export async function settle(
       at: Date.now(),
       groups: groups[position] ?? [],
     };
-    const doubt = doubtOf(file, collected[position] as Collected);
+    const doubt = doubtOf(file, collected[position] as Collected, start.judge.lastRun(file)?.doubt);
     return { result, entry: { ...entry, ...(doubt && { doubt }), ...(isFine(result) && { fine: true }) } };
   });
 }

@@ -7,6 +7,7 @@ import type { Listing } from '../project/listing';
 import { LOCAL_STATE } from '../project/local-state';
 import { childPath, isInside, lastName, parentPath, relativePath } from '../project/paths';
 import { findUpwards, RECORD_FILE } from '../project/root';
+import { brokenManifests } from '../runners/jest/manifests';
 import { loadEffectsDigest } from '../runners/pytest/load-effects';
 import { findPython } from '../runners/pytest/python';
 import { buildSources } from './build-sources';
@@ -18,7 +19,7 @@ const MARKS = { file: '', folder: '/', link: '@' };
 
 const CONFIG_NAMES = {
   'js-config':
-    /^(package(-lock)?\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-(lock|workspace)\.yaml|bun\.lockb?|[jt]sconfig.*\.json|\.(babel|swc|browserslist|postcss)rc.*|(vite|vitest|jest|babel|postcss)\.(config|workspace)\.\w+|\.env(\.(?!example|sample|template).+)?|node_modules|__mocks__)$/,
+    /^(package(-lock)?\.json|npm-shrinkwrap\.json|yarn\.lock|pnpm-(lock|workspace)\.yaml|bun\.lockb?|[jt]sconfig.*\.json|\.(babel|swc|browserslist|postcss)rc.*|(vite|vitest|jest|babel|postcss)\.(config|workspace|projects)\.\w+|\.env(\.(?!example|sample|template).+)?|node_modules|__mocks__)$/,
   'python-config':
     /^(conftest\.py|__init__\.py|\.?pytest\.(ini|toml)|pyproject\.toml|tox\.ini|setup\.cfg|(uv|poetry|pdm|Pipfile)\.lock|requirements.*\.txt|\.python-version)$/,
 };
@@ -95,6 +96,7 @@ export class Snapshot {
       case 'path':
       case 'python':
       case 'sources':
+      case 'broken-manifests':
         return [];
       default:
         return [subject];
@@ -143,6 +145,8 @@ export class Snapshot {
       case 'subtree':
       case 'declared':
         return digestOfList(withContent(this.sources(kind, subject)));
+      case 'broken-manifests':
+        return digestOfList(brokenManifests(this.listing));
       case 'sources':
         return digestOfList(withContent(buildSources(this.listing, subject)));
       case 'stem':

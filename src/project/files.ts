@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import {
   chmodSync,
   mkdirSync,
@@ -28,8 +29,23 @@ export function unlessMissing<T>(operation: () => T): T | undefined {
   }
 }
 
-/** A user's file as UTF-8, byte-order mark included, or `undefined` if absent. `shownAs` names it in errors. */
+/** A file as UTF-8, byte-order mark included, or `undefined` if absent. `shownAs` names it in errors. */
 export function readText(path: string, shownAs: string = path): string | undefined {
+  return readBytes(path, shownAs)?.toString();
+}
+
+/** The same for a file that spx obeys or writes back, where a byte that is no UTF-8 would be misread or lost. */
+export function readExactText(path: string, shownAs: string): string | undefined {
+  const bytes = readBytes(path, shownAs);
+  return bytes && exactText(bytes, shownAs);
+}
+
+export function exactText(bytes: Buffer, file: string): string {
+  if (isUtf8(bytes)) return bytes.toString();
+  throw new SpxError('SPX_SYNTAX', 'is not UTF-8', { file, hint: 'Save it as UTF-8.' });
+}
+
+function readBytes(path: string, shownAs: string): Buffer | undefined {
   const stats = unlessMissing(() => statSync(path, { throwIfNoEntry: false }));
   if (!stats) return undefined;
   if (!stats.isFile()) {
@@ -41,7 +57,7 @@ export function readText(path: string, shownAs: string = path): string | undefin
       hint: 'Split it into smaller files.',
     });
   }
-  return unlessMissing(() => readFileSync(path, 'utf8'));
+  return unlessMissing(() => readFileSync(path));
 }
 
 export function withoutBom(text: string): string {

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Config } from './config/schema';
-import { readText } from './files';
+import { readExactText } from './files';
 import { readIndex, writeIndex } from './local-index';
 import { CONFIG_FILE, findRoot } from './root';
 
@@ -14,7 +14,7 @@ export interface Project {
 /** Finds the project that holds `cwd` and reads its config. */
 export async function openProject(cwd: string = process.cwd()): Promise<Project> {
   const root = findRoot(cwd);
-  const text = readText(join(root, CONFIG_FILE), CONFIG_FILE);
+  const text = readExactText(join(root, CONFIG_FILE), CONFIG_FILE);
   if (text === undefined) return { root, config: {} };
   return { root, config: rememberedConfig(root, text) ?? (await parseAndRemember(root, text)) };
 }

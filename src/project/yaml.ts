@@ -66,7 +66,9 @@ function syntaxError(error: YAMLException, text: string, file: string): SpxError
   return new SpxError('SPX_SYNTAX', `cannot be parsed: ${error.reason}`, {
     file,
     line: error.mark ? error.mark.line + 1 : undefined,
-    hint: 'Fix the file, or restore it from git.',
+    hint: /alias|indentation of a mapping/.test(error.reason)
+      ? 'Check the indentation, and put quotes around a value that starts with * or holds ": ".'
+      : 'Fix the file, or restore it from git.',
   });
 }
 

@@ -40,23 +40,27 @@ export async function attempt(request: AttemptRequest): Promise<Attempt> {
   const events: ReportEvent[] = [];
   let lastEventAt = Date.now();
   let timedOut = false;
+  let patience = timeout;
   const running = startProcess(launch.command, { cwd: batch.cwd, env: environment(request, launch), signal });
   const accept = (event: ReportEvent): void => {
     if ('file' in event && event.file !== undefined) event.file = storedPath(event.file);
     events.push(event);
     lastEventAt = Date.now();
+    if (event.type === 'end') patience = Math.min(timeout, Math.max(60, timeout / 10));
     if (request.onEvent(event) === 'stop') running.stop();
   };
   const poll = setInterval(() => {
     report.readNew().forEach(accept);
-    if (timedOut || Date.now() - lastEventAt < timeout * 1000) return;
+    if (timedOut || Date.now() - lastEventAt < patience * 1000) return;
     timedOut = true;
     running.stop();
   }, POLL_MS);
   try {
     const ended = await running.result;
     [...report.readNew(), ...(launch.readReport?.({ ...ended, timedOut }) ?? [])].forEach(accept);
-    const ending = timedOut ? `timed out after ${timeout} s` : describeEnding(ended);
+    const hasFinished = batch.runner !== 'command' && events.some(({ type }) => type === 'end');
+    const lateness = hasFinished ? describeLingering(batch, patience) : `timed out after ${timeout} s`;
+    const ending = timedOut ? lateness : describeEnding(ended);
     return { files: batch.files, events, ending, timedOut, output: lastOutput(ended) };
   } finally {
     clearInterval(poll);
@@ -70,6 +74,11 @@ function environment({ root, batch, runner, job, grain }: AttemptRequest, launch
   const settings = { folder: job.folder, root, scope: MAIN_SCOPE, runner: batch.runner, grain };
   if (runner.recorder === 'preload') return withRecorder(env, settings);
   return runner.recorder === 'driver' ? { ...env, [SETTINGS_KEY]: JSON.stringify(settings) } : env;
+}
+
+function describeLingering({ runner }: Batch, seconds: number): string {
+  const wayOut = runner === 'jest' ? '. Close what the tests leave open, or set forceExit in its config' : '';
+  return `finished, and timed out after ${seconds} s more without exiting${wayOut}`;
 }
 
 export function describeEnding({ exitCode, signal }: ProcessResult): string | undefined {

@@ -17,6 +17,7 @@ export interface LintFinding {
     | 'no-expectations'
     | 'met-by-echo'
     | 'cannot-pass'
+    | 'cut-by-comment'
     | 'saves-nothing'
     | 'saves-which'
     | 'undeclared-prerequisite';
@@ -39,13 +40,15 @@ type Fault = Pick<LintFinding, 'severity' | 'rule' | 'message'>;
 /** Finds tests that prove nothing. It performs none of them. */
 export async function lintScenarios(project: Project, options: SuiteChoice = {}): Promise<LintResult> {
   const file = findSuite(project, options);
-  const { suite, lineOf } = parseSuite(readSuiteSource(project.root, file), file);
+  const source = readSuiteSource(project.root, file);
+  const { suite, lineOf } = parseSuite(source, file);
   await serversOf(project, suite, suite.tests);
   const findings = suite.tests
     .flatMap((test) => {
       const faults = [
         cannotFail(test),
         cannotPass(test),
+        cutByComment(source, test),
         unclearCapture(test),
         undeclaredPrerequisite(test, suite),
       ];
@@ -105,6 +108,19 @@ function cannotPass({ task, expect }: Scenario): Fault | undefined {
     ['', ...texts('contains')].some((wanted) => wanted.includes(text)),
   );
   return both === undefined ? undefined : fault(`both needs and forbids "${both}"`);
+}
+
+/** YAML reads `contains: issue #42` as `issue`, which more responses have. */
+function cutByComment(source: string, test: Scenario): Fault | undefined {
+  const cut = textExpectations(test).find(
+    (check) =>
+      'text' in check &&
+      source.includes(`${check.kind}: ${check.text} #`) &&
+      !source.includes(`${check.kind}: ${check.text} # `),
+  );
+  if (!cut || !('text' in cut)) return undefined;
+  const message = `expects only "${cut.text}", since # starts a comment: put the whole text in quotes`;
+  return { severity: 'warning', rule: 'cut-by-comment', message };
 }
 
 function unclearCapture(test: Scenario): Fault | undefined {

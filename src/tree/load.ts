@@ -1,6 +1,7 @@
 /** Reads the part of the tree that a command is about: its records, and the ids of its test files. */
 import { readFileSync } from 'node:fs';
 import { errorCode, errorMessage, SpxError } from '../project/errors';
+import { exactText } from '../project/files';
 import { blobId } from '../project/hash';
 import { LIMITS } from '../project/limits';
 import { Listing } from '../project/listing';
@@ -104,7 +105,7 @@ const NO_RECORD: ReadRecord = {};
 
 function readRecord(content: string | Buffer): ReadRecord {
   return {
-    record: readWrittenForm(content.toString().replaceAll('\r\n', '\n')),
+    record: typeof content === 'string' ? readWrittenForm(content.replaceAll('\r\n', '\n')) : undefined,
     recordBlob: blobId(content),
   };
 }
@@ -113,7 +114,7 @@ async function parseOtherForms(listing: Listing, nodes: TreeNode[], mendsConflic
   const { parseConflictedRecord, parseRecord } = await import('./record-file');
   for (const node of nodes) {
     const file = recordPath(node);
-    const text = (): string => readContent(listing.root, file).toString();
+    const text = (): string => exactText(Buffer.from(readContent(listing.root, file)), file);
     try {
       node.record = listing.cache.get(`yaml ${file}`, listing.stat(file), () => parseRecord(text(), file));
     } catch (error) {

@@ -37,6 +37,7 @@ test.each([
   [withVerify({ url: '/', steps: [{ expects: 'a' }] }), 'verify.steps[0] cannot have "expects"'],
   [withVerify({ url: '/', steps: [{ fill: '#a' }] }), 'verify.steps[0] needs a "value"'],
   ['['.repeat(20_000) + ']'.repeat(20_000), 'nests deeper than 100'],
+  ['[{"name": "a", "passes": false, "Verify": {"run": "true"}}]', 'unknown key "Verify"'],
   [Buffer.from('[{"name": "café", "passes": false}]', 'latin1'), 'is not UTF-8'],
 ])('a faulty list is refused with its cause, and left as it is: %#', async (content, message) => {
   const repo = repoWith(undefined, { 'tests.json': content });

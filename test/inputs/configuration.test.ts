@@ -249,3 +249,53 @@ test('pytest: conftest, what its fixtures read and import, the config, and a mod
     ],
   );
 });
+
+test('jest: a broken manifest stops every file, though nothing imports it', async () => {
+  const files = { 'fixture/package.json': '{}', 'a.test.js': "test('it', () => {});" };
+  await expectEachToOutdate('jest', files, [['fixture/package.json', '{,}']]);
+});
+
+test.each(['vitest3', 'vitest'])(
+  '%s: a new file at the root, and a variable that a plugin only lists, outdate nothing',
+  async (runner) => {
+    const repo = await expectEachToOutdate(
+      runner,
+      {
+        'test/node_modules/plugin/index.cjs':
+          'Object.keys(process.env).filter((key) => /^debug_/i.test(key));',
+        'vitest.config.js':
+          "import { createRequire } from 'node:module';\ncreateRequire(`${process.cwd()}/test/`)('plugin/index.cjs');\nexport default {};",
+        'a.test.js': checking(runner, '', "'good'"),
+      },
+      [],
+    );
+    repo.write({ 'NOTES.md': '' });
+    expect((await repo.spx('why', '--json', { env: { UNRELATED: '1' } })).json.tests[0].reasons).toEqual([]);
+  },
+);
+
+test.each([
+  [
+    'node',
+    'a.test.js',
+    `${header('node')}import fs from 'node:fs';\ntest('it', () => { fs.mkdirSync('out', { recursive: true }); fs.appendFileSync('out/log', 'a'); assert.equal(fs.readFileSync('out/log', 'utf8'), 'a'); });`,
+  ],
+  ['pytest', 'test_a.py', "import os\ndef test_it():\n  os.mkdir('out')\n"],
+  [
+    'pytest',
+    'test_c.py',
+    "import os\ndef test_it():\n  os.makedirs('out', exist_ok=True)\n  with open('out/log', 'a') as log: log.write('a')\n  assert open('out/log').read() == 'a'\n",
+  ],
+  ['pytest', 'test_b.py', "def test_it():\n  open('out', 'x').close()\n"],
+])('%s: %s is not reused when it would trip over what it left behind', async (runner, file, source) => {
+  const repo = repoWith(runner, { 'spx.config.yaml': 'tree: {nodes: folders}', [file]: source });
+  expect((await repo.spx('record')).code).toBe(0);
+  expect((await repo.spx('check', '--changed', '--json')).json.tests[0].outcome).toBe('failed');
+});
+
+test('pytest: a log that is only added to is no input', async () => {
+  const source =
+    "import pathlib\ndef test_it():\n  pathlib.Path('out').mkdir(exist_ok=True)\n  with open('out/log', 'a') as log: log.write('a')\n";
+  const repo = await expectEachToOutdate('pytest', { 'test_a.py': source }, []);
+  expect((await repo.spx('why', '--json')).json.tests[0].reasons).toEqual([]);
+});

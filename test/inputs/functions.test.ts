@@ -167,3 +167,16 @@ test('a test that asserts on a line number runs when an idle function above it g
   repo.edit('lib.js', 'return 1;', '\nreturn 1;');
   expect((await repo.spx('check', '--changed', '--json')).json.tests[0].outcome).toBe('failed');
 });
+
+test('a module that ran in the worker before the count began counts whole', async () => {
+  const repo = repoWith('vitest', {
+    'spx.config.yaml': 'tree: {nodes: folders}',
+    'vitest.config.js': "export default { test: { execArgv: ['--import', './early.js'] } };",
+    'early.js': "import { one } from './lib.js';\nglobalThis.early = one();",
+    'lib.js': 'export function one() { return 1; }',
+    'a.test.js': `${header('vitest')}import './lib.js';\ntest('it', () => assert.equal(globalThis.early, 1));`,
+  });
+  expect((await repo.spx('record')).code).toBe(0);
+  repo.edit('lib.js', '1', '2');
+  expect((await repo.spx('check', '--changed', '--json')).json.tests[0].outcome).toBe('failed');
+});

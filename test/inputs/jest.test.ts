@@ -78,3 +78,12 @@ test('transforms are kept until something that they were made from changes', asy
   repo.write({ 'value.txt': '2' });
   expect((await repo.spx('check', '--changed')).code).toBe(1);
 });
+
+test('a jest that finishes and does not exit is told apart from a test that hangs', async () => {
+  const repo = repoWith('jest', {
+    'spx.config.yaml': 'tree: {nodes: folders}',
+    'a.test.js': "test('it', () => void require('node:net').createServer().listen(0, '127.0.0.1'));",
+  });
+  const { tests } = (await repo.spx('test', '--json', '--timeout', '8')).json;
+  expect(tests).toMatchObject([{ outcome: 'incomplete', reason: expect.stringContaining('forceExit') }]);
+});

@@ -44,6 +44,7 @@ test.each([
     'const helper = String; return helper',
   ],
   ['the first JSX', '/* body */', '<b />;'],
+  ['a declared field, which Babel may refuse', '/* body */', 'class Z { declare x: 1 }'],
   ['a pragma', '/* body */', '/* @jsxImportSource other */'],
   ['a syntax error', '/* body */', '(;'],
   ['a name declared twice', '/* body */', 'let a; let a;'],
@@ -72,3 +73,10 @@ test('no edit goes unseen by every part', () => {
     { seed: 7, numRuns: 1500 },
   );
 });
+
+test.each(['<i key />', '<i>{...all}</i>', '<x:i />'])(
+  '%s, which a compiler may refuse, changes the outline',
+  (markup) => {
+    expect(outlineOf(`const view = () => ${markup};`)).not.toBe(outlineOf('const view = () => <i />;'));
+  },
+);

@@ -308,6 +308,12 @@ function pythonKinds() {
       top: 'from app import cache',
       files: { 'data/cached.txt': 'good', 'app/cache.py': cached },
     }),
+    'fixture that survives an exclusive write': {
+      files: { 'data/kept': 'good' },
+      broken: { 'data/kept': 'bad' },
+      top: "try:\n  open('data/kept', 'x')\nexcept FileExistsError:\n  pass",
+      get: "open('data/kept').read()",
+    },
     'cached read, second user': { top: 'from app import cache', get: 'cache.get()' },
     'file added to a listed folder': {
       files: { 'listed/good': '' },

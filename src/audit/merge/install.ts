@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { lineEnding } from '../../features/list/json-edit';
 import { LIST_NAMES, locateList, PROGRESS_LOG } from '../../features/locate';
-import { readText, writeAtomic } from '../../project/files';
+import { readExactText, writeAtomic } from '../../project/files';
 import { git, tryGit } from '../../project/git';
 import { builtFile } from '../../project/package';
 import { isWithin, lastName } from '../../project/paths';
@@ -24,7 +24,7 @@ export function installMergeDriver(project: Project): SetupResult {
   if (prefix === undefined) return { changed: [], notes: [] };
   const changed: string[] = [];
 
-  const text = readText(join(root, ATTRIBUTES), ATTRIBUTES) ?? '';
+  const text = readExactText(join(root, ATTRIBUTES), ATTRIBUTES) ?? '';
   const present = new Set(text.split(/\r?\n/));
   const missing = patternsOf(project)
     .map((pattern) => `${pattern} ${ATTRIBUTE}`)
@@ -48,7 +48,7 @@ export function installMergeDriver(project: Project): SetupResult {
 
 export function uninstallMergeDriver({ root }: Project): SetupResult {
   const changed: string[] = [];
-  const text = readText(join(root, ATTRIBUTES), ATTRIBUTES) ?? '';
+  const text = readExactText(join(root, ATTRIBUTES), ATTRIBUTES) ?? '';
   const isOurs = (line: string): boolean => line === HEADING || /^(".*"|\S+) merge=spx$/.test(line);
   const rest = text
     .split(/(?<=\n)/)

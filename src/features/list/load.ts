@@ -1,7 +1,6 @@
-import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { errorCode, SpxError } from '../../project/errors';
-import { readText } from '../../project/files';
+import { readExactText } from '../../project/files';
 import type { Project } from '../../project/project';
 import { suggest } from '../../project/suggest';
 import { LIST_NAMES, type ListOption, locateList } from '../locate';
@@ -30,13 +29,9 @@ export function unlessUnrelated({ config }: Project, error: unknown): undefined 
 
 export function readList(root: string, file: string): FeatureList {
   const path = join(root, file);
-  const text = readText(path, file);
+  const text = readExactText(path, file);
   if (text === undefined)
     throw new SpxError('SPX_NO_FEATURE_LIST', 'does not exist', { file, hint: CREATE_HINT });
-  // Writing such a file back would destroy the bytes that could not be read.
-  if (text.includes('\uFFFD') && !process.getBuiltinModule('node:buffer').isUtf8(readFileSync(path))) {
-    throw new SpxError('SPX_SYNTAX', 'is not UTF-8', { file, hint: 'Save it as UTF-8.' });
-  }
   return parseList(text, file);
 }
 

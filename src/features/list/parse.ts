@@ -131,6 +131,9 @@ function entryFault(fields: Fields, dependencies: unknown[]): (Fault & { key: st
     const key = DEPENDENCY_KEYS.find((name) => name in fields) as string;
     return { key, cause: 'a dependency must be an id', hint: `Write, for example, "${key}": ["T001"].` };
   }
+  // Passed over, it would leave a screenshot as the proof.
+  const key = ['Verify', 'VERIFY'].find((name) => isFields(fields[name]));
+  if (key) return { key, cause: `unknown key "${key}"`, hint: 'Did you mean "verify"?' };
   const fault = isSet(verify) ? verifyFault(verify) : undefined;
   return fault && { ...fault, key: 'verify' };
 }

@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { parse, type ParseError } from 'jsonc-parser';
 import { type Fields, isFields } from '../../features/list/model';
 import { SpxError } from '../../project/errors';
-import { readText, withoutBom, writeAtomic } from '../../project/files';
+import { readExactText, readText, withoutBom, writeAtomic } from '../../project/files';
 import { guardFolder } from '../../project/guard-folder';
 import type { Project } from '../../project/project';
 import type { SetupResult } from '../../project/setup';
@@ -89,7 +89,7 @@ function capIn({ env }: Fields = {}): unknown {
 
 /** A file that cannot be understood is never written over. */
 export function readSettings(root: string, file: string): { text: string | undefined; settings: Fields } {
-  const text = readText(join(root, file), file);
+  const text = readExactText(join(root, file), file);
   const settings = parseSettings(text ?? null);
   const hint = 'Fix the file, then run the command again.';
   if (!settings)

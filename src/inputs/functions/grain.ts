@@ -26,7 +26,7 @@ interface Module {
 /** With the compiler itself loaded, as by ts-jest, a type error in any body can fail the load. */
 const TYPE_CHECKER = /\/node_modules\/typescript\/lib\//;
 /** A test that may assert on where code stands, which an idle function above it moves by growing. */
-const LINE_NUMBERS = /\.stack\b|\bline(Number|no)?\b|getLineNumber|\.[cm]?[jt]sx?:\d/;
+const LINE_NUMBERS = /\.(stack|line)\b|\bline\W?: \d|[lL]ineNumber|lineno|\.[cm]?[jt]sx?:\d/;
 
 export class FunctionGrain {
   readonly #snapshot: Snapshot;

@@ -37,6 +37,8 @@ const ACTS_ON_LOAD = new Set([
   'Decorator',
   'AccessorProperty',
   'WithStatement',
+  'JSXSpreadChild',
+  'JSXNamespacedName',
   'TSEnumDeclaration',
   'TSModuleDeclaration',
   'TSParameterProperty',
@@ -121,6 +123,7 @@ class Survey {
   }
 
   visit(node: SyntaxNode, parent: SyntaxNode | undefined, part: Part, isBinding: boolean): void {
+    if (node.declare === true) this.pinned.add(part);
     if (usesNoValue(node)) return;
     this.#note(node, parent, part, isBinding);
     for (const [key, value] of Object.entries(node)) {
@@ -138,7 +141,8 @@ class Survey {
   #note(node: SyntaxNode, parent: SyntaxNode | undefined, part: Part, isBinding: boolean): void {
     const isUsing = node.type === 'VariableDeclaration' && String(node.kind).endsWith('using');
     const isNewTarget = node.type === 'MetaProperty' && (node.meta as SyntaxNode).name === 'new';
-    if (isUsing || (ACTS_ON_LOAD.has(node.type) && !isNewTarget)) this.pinned.add(part);
+    const isBareKey = node.type === 'JSXAttribute' && !node.value && (node.name as SyntaxNode).name === 'key';
+    if (isUsing || isBareKey || (ACTS_ON_LOAD.has(node.type) && !isNewTarget)) this.pinned.add(part);
     const isMethod = node.type === 'Property' && (node.method === true || node.kind !== 'init');
     if (isMethod || FUNCTIONS.has(node.type) || node.type.startsWith('Class')) part.nested.push(node);
     if (/^JSX(Element|Fragment|SpreadAttribute)$/.test(node.type)) this.jsxKinds.add(node.type);

@@ -29,6 +29,8 @@ export class Coverage {
   private constructor(log: Log) {
     const inspector = process.getBuiltinModule('node:inspector');
     this.#log = log;
+    // What these ran before the count began is unknown.
+    for (const path of log.modules) this.#compiled.set(path, null);
     this.#session = new inspector.Session();
     this.#session.connect();
     this.#session.post('Profiler.enable');

@@ -1,8 +1,10 @@
 import { ChildProcess } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 import threads from 'node:worker_threads';
 import { errorMessage } from '../../project/errors';
 import { type Caller, findCaller, runnerPackageOf } from './callers';
 import { intercept, type Log } from './log';
+import { isFile } from './paths';
 
 /**
  * What libraries read to choose colours and to spot an agent. These differ between a terminal and a hook,
@@ -16,8 +18,8 @@ const CI_SERVICE = /^(CI|GITHUB_.*)$/;
 /** Of the hundred variables that a runner reads, these change how tests run. The rest name CI services. */
 const RUNNER_SETTINGS = /^(NODE_|BABEL_|BROWSERSLIST|JEST_|VITE|TSX_|ESBUILD_)/;
 
-/** Libraries that look through the whole environment for one family of names. */
-const SCANNERS = /\/node_modules\/(debug|obug)\//;
+/** How `debug`, and each library that bundles it, looks through the whole environment for one family of names. */
+const DEBUG_SCAN = '/^debug_/i';
 
 /** vite runs the project's own config from a folder in `node_modules`. */
 const LIBRARY = /\/node_modules\/(?!\.vite-temp\/)/;
@@ -29,6 +31,8 @@ export function watchEnvironment(log: Log, holder: { env: NodeJS.ProcessEnv }): 
   const real = holder.env;
   /** Names that a copy of the whole environment is about to read, and who is copying. */
   let copy = { names: new Set<string | symbol>(), by: '' };
+  /** A listing of the names asks once about each. */
+  let listed = new Set<string | symbol>();
 
   const noteRead = (name: string | symbol): void => {
     if (typeof name !== 'string' || log.has(log.base, `env ${name}`)) return;
@@ -42,16 +46,19 @@ export function watchEnvironment(log: Log, holder: { env: NodeJS.ProcessEnv }): 
   const noteCopy = (names: (string | symbol)[]): void => {
     const { top, file, isRunner } = findCaller(log);
     copy = { names: new Set(names), by: top };
+    listed = new Set(names);
     // A child process is observed itself, and so is whoever gets the runner's copy.
     if (isRunner || /^node:(child_process|internal\/(worker|test_runner))/.test(top)) return;
-    log.add(['env-prefix', SCANNERS.test(top) ? 'DEBUG' : ''], log.scopeFor(file));
+    const isScan = LIBRARY.test(top) && isFile(top) && readFileSync(top).includes(DEBUG_SCAN);
+    if (isScan) copy.names.clear();
+    log.add(['env-prefix', isScan ? 'DEBUG' : ''], log.scopeFor(file));
   };
 
   const view = new Proxy(real, {
     get: (target, name) => (log.observe(() => noteRead(name)), Reflect.get(target, name)),
     has: (target, name) => (log.observe(() => noteRead(name)), Reflect.has(target, name)),
     getOwnPropertyDescriptor(target, name) {
-      if (!copy.names.has(name) || !(name in target)) log.observe(() => noteRead(name));
+      if (!listed.delete(name) || !(name in target)) log.observe(() => noteRead(name));
       return Reflect.getOwnPropertyDescriptor(target, name);
     },
     ownKeys(target) {

@@ -4,13 +4,10 @@ import { dirname } from 'node:path';
 import { type Caller, findCaller, runnerPackageOf } from './callers';
 import type { Access } from './events';
 import { before, intercept, type Log } from './log';
-import { inodeOf, isReplaced, noteAccess, noteMade, noteModule, noteReplacing, pathOf } from './paths';
+import { inodeOf, noteAccess, noteAppending, noteMade, noteModule, noteReplacing, pathOf } from './paths';
 
-/**
- * What a call does to each of its leading arguments. `change` needs the path's folder and nothing more,
- * and `create-new` fails on what is there.
- */
-type Effect = Access | 'replace' | 'create' | 'create-new' | 'change' | 'open' | 'none';
+/** What a call does to each of its leading arguments. `create-new` goes another way if something is there. */
+type Effect = Access | 'replace' | 'create' | 'create-new' | 'append' | 'open' | 'none';
 
 const EFFECTS: Record<string, Effect[]> = {
   readFile: ['read'],
@@ -27,7 +24,7 @@ const EFFECTS: Record<string, Effect[]> = {
   open: ['open'],
   writeFile: ['open'],
   createWriteStream: ['open'],
-  appendFile: ['change'],
+  appendFile: ['append'],
   copyFile: ['read', 'replace'],
   link: ['read', 'create-new'],
   symlink: ['none', 'create-new'],
@@ -98,7 +95,8 @@ function noteCall(log: Log, name: string, args: unknown[]): void {
   // A stream opens its file later, when the stack no longer shows who asked for it.
   if (name === 'createReadStream') streamsToOpen.add(first);
   if (caller.top === 'node:internal/fs/streams' && streamsToOpen.delete(first)) return;
-  if (INNER_WALK.test(caller.top) || isJestCrawl(log, name, caller)) return;
+  if (INNER_WALK.test(caller.top) || isJestCrawl(log, name, caller) || isVitestSearch(name, args, caller))
+    return;
   if (first !== undefined && caller.top.startsWith('node:internal/modules/')) {
     if (name === 'readFile' || name === 'open') noteModule(log, first);
   } else if (effects) {
@@ -121,6 +119,15 @@ function isJestCrawl(log: Log, name: string, { file, isRunner }: Caller): boolea
   return name === 'readdir' || /\/(jest-haste-map|fdir)\//.test(file ?? '');
 }
 
+/** vitest 3 lists its root to find a workspace file, which is an input by its name. */
+function isVitestSearch(name: string, args: unknown[], { file }: Caller): boolean {
+  return (
+    name === 'readdir' &&
+    args.length === 1 &&
+    /\/node_modules\/vitest\/dist\/chunks\/cli-api/.test(file ?? '')
+  );
+}
+
 interface CallOptions {
   recursive?: boolean;
   force?: boolean;
@@ -141,7 +148,7 @@ function refine(effect: Effect, name: string, [, second, third]: unknown[], call
   if (effect !== 'open') return effect;
   const flags = name === 'open' ? second : (options.flag ?? options.flags ?? 'w');
   if (typeof flags !== 'string' || /^r|^a.*\+/.test(flags)) return 'read';
-  return flags.includes('x') ? 'create-new' : flags.startsWith('a') ? 'change' : 'replace';
+  return flags.includes('x') ? 'create-new' : flags.startsWith('a') ? 'append' : 'replace';
 }
 
 function noteEffect(log: Log, effect: SettledEffect, path: string, caller: Caller): void {
@@ -160,10 +167,9 @@ function noteEffect(log: Log, effect: SettledEffect, path: string, caller: Calle
   if (effect === 'clear') return noteMade(log, 'cleared', path, scope);
   if (effect === 'create-new') noteAccess(log, 'probe', path, caller);
   if (effect !== 'create' && !caller.isRunner) noteAccess(log, 'probe', dirname(path), caller);
-  if (effect !== 'change' && inodeOf(path) === 0) noteMade(log, 'made', path, scope);
+  if (effect === 'append') return noteAppending(scope, path);
+  if (inodeOf(path) === 0) noteMade(log, 'made', path, scope);
   if (effect === 'replace') noteReplacing(scope, path);
-  // Settled now, so that this change is not taken for the work of an earlier call.
-  else isReplaced(scope, path);
 }
 
 function watchTemporaryFolders(log: Log, api: object, key: string): void {

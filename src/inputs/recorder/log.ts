@@ -15,6 +15,8 @@ export class Log {
   scopeFor: (caller: string | undefined) => string = () => this.base;
   /** A test file has claimed this thread, so what it starts is the test's and not the runner's. */
   isClaimed = false;
+  /** The modules that have loaded in this thread, apart from the runner's. */
+  readonly modules: Set<string> = new Set();
   readonly #path: string;
   readonly #descriptor: number;
   readonly #written = new Set<string>();

@@ -10,6 +10,9 @@ const cwd = process.cwd.bind(process);
 /** By scope and path: the file's change time when a call set out to replace it, or `true` once that has moved. */
 const replacements = new Map<string, number | true>();
 
+/** By scope and path: what was there before the first call that appended to it. */
+const appendedTo = new Map<string, Inode>();
+
 /** The absolute form of a path argument, or `undefined` for a descriptor or anything else. */
 export function pathOf(argument: unknown): string | undefined {
   if (typeof argument === 'string') return resolve(cwd(), argument);
@@ -38,8 +41,14 @@ export function noteReplacing(scope: string, path: string): void {
   if (!isReplaced(scope, path)) replacements.set(`${scope} ${path}`, statsOf(path)?.ctimeMs ?? 0);
 }
 
+/** A log that is only added to is no input. What it held matters once it is read. */
+export function noteAppending(scope: string, path: string): void {
+  const key = `${scope} ${path}`;
+  if (!isReplaced(scope, path) && !appendedTo.has(key)) appendedTo.set(key, inodeOf(path));
+}
+
 /** What a scope reads back from its own file is no input. A call that failed to replace it is forgotten here. */
-export function isReplaced(scope: string, path: string): boolean {
+function isReplaced(scope: string, path: string): boolean {
   const key = `${scope} ${path}`;
   const before = replacements.get(key);
   if (typeof before !== 'number') return before ?? false;
@@ -59,6 +68,7 @@ export function noteAccess(log: Log, access: Access, path: string, caller: Calle
   if (isReplaced(scope, path) || !log.isFirst(scope, `${access} ${caller.isRunner} ${path}`)) return;
   const inode = inodeOf(path);
   if (caller.isRunner) return log.add([access, path, inode, 1], scope);
+  if (appendedTo.get(`${scope} ${path}`) === 0) log.add(['probe', path, 0], scope);
   log.add([access, path, inode], scope);
   // A link in a temporary folder can lead back into the project.
   log.add([access, realPathOf(path), inode], scope);
@@ -76,5 +86,6 @@ export function noteModule(log: Log, path: string, scope: string = log.base): vo
   const [type, file] = runnerPackage
     ? (['read', `${runnerPackage}/package.json`] as const)
     : (['module', path] as const);
+  if (!runnerPackage) log.modules.add(path);
   if (log.isFirst(scope, `load ${file}`)) log.add([type, file, inodeOf(file)], scope);
 }

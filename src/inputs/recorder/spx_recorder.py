@@ -54,6 +54,8 @@ class Recorder:
         self.writers: Dict[str, List[str]] = {}
         self.setters: Dict[str, List[str]] = {}
         self.being_copied: List[str] = []
+        # Files that began by being appended to. A second run would find more in them.
+        self.begun: Set[str] = set()
         self.replaced: Set[Tuple[Optional[str], str]] = set()
 
     def enter(self, file: Optional[str]) -> None:
@@ -158,6 +160,9 @@ class Recorder:
             return
         if access in ("replace", "create"):
             return self.note_write(access, path)
+        if access == "append":
+            self.begun.update([] if inode_of(path) else [path])
+            return self.note_path("probe", os.path.dirname(path))
         is_bookkeeping = self.is_runners_call()
         if is_bookkeeping and (access not in ("read", "stat") or (access == "stat" and path.endswith(".py"))):
             return
@@ -165,6 +170,8 @@ class Recorder:
         if not (is_bookkeeping or self.is_between_tests(scopes)):
             for form in {path, os.path.realpath(path)}:
                 self.add(scopes, access, form, inode)
+            if path in self.begun and access in ("read", "stat"):
+                self.add(scopes, "probe", path, 0)
             for writer in self.writers_of(path):
                 self.link(scopes, writer)
         elif access in ("read", "stat") and not path.endswith(".py"):

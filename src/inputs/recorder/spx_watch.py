@@ -60,6 +60,7 @@ class Watcher:
         environ = type(os.environ)
         after(environ, "__getitem__", lambda _, __, name: recorder.note_variable(os.fsdecode(name)))
         after(environ, "__iter__", lambda *_: recorder.note_all_variables())
+        after(environ, "__repr__", lambda *_: recorder.note("env-prefix", ""))
         after(socket.socket, "listen", lambda _, own, *__: recorder.add([MAIN], "listen", address_of(own.getsockname())))
 
     def watch_audit_events(self) -> None:
@@ -69,15 +70,16 @@ class Watcher:
             "exec": self.imports.note_exec,
             "os.listdir": self.note_listing,
             "os.scandir": self.note_scan,
-            "os.mkdir": lambda path, _, folder: note_path("create", path, folder),
+            "os.mkdir": self.note_folder,
+            "os.symlink": lambda _, path, folder: self.note_new(path, folder),
             "os.remove": lambda path, folder: note_path("probe", path, folder),
             "os.rmdir": lambda path, folder: note_path("list", path, folder),
             "os.chdir": lambda path: note_path("probe", path),
             "os.rename": self.note_move,
             "os.link": self.note_move,
             "os.putenv": self.note_assignment,
-            "tempfile.mkdtemp": lambda path: recorder.add([MAIN], "made-temporary", os.fsdecode(path)),
-            "tempfile.mkstemp": lambda path: recorder.add([MAIN], "made-temporary", os.fsdecode(path)),
+            "tempfile.mkdtemp": self.note_temporary,
+            "tempfile.mkstemp": self.note_temporary,
             "sqlite3.connect": self.note_database,
             "socket.connect": lambda _, address: recorder.note("connect", address_of(address)),
         }
@@ -107,12 +109,30 @@ class Watcher:
             self.recorder.note_path(access, self.path_of(path, folder))
 
     def note_open(self, path: Any, flags: int, folder: Optional[int] = None) -> None:
-        if flags & (os.O_TRUNC | os.O_EXCL):
+        if flags & os.O_TRUNC and not flags & os.O_EXCL:
             self.note_path("replace", path, folder)
+        elif flags & os.O_EXCL:
+            self.note_new(path, folder)
         elif not flags & os.O_WRONLY:
             self.note_path("read", path, folder)
         elif not isinstance(path, int):
+            self.note_path("append", path, folder)
+
+    def note_folder(self, path: Any, _: int, folder: int) -> None:
+        if caller().f_locals.get("exist_ok"):
+            self.note_path("create", path, folder)
+        else:
+            self.note_new(path, folder)
+
+    def note_new(self, path: Any, folder: Optional[int]) -> None:
+        """For a call that makes a path, and goes another way if something is there."""
+        if not isinstance(path, int):
             self.note_path("probe", os.path.dirname(self.path_of(path, folder)))
+            self.note_path("probe", path, folder)
+            self.note_path("create", path, folder)
+
+    def note_temporary(self, path: Any) -> None:
+        self.recorder.add([MAIN], "made-temporary", os.fsdecode(path))
 
     def note_descriptor(self, descriptor: Optional[int], path: Any, flags: int, mode: int = 0, dir_fd: Any = None) -> None:
         if descriptor is not None:

@@ -9,10 +9,13 @@ import { featureCommand, statusLabel, summaryText } from './features';
 
 const OUTPUT_LINES = 20;
 const PASSES_NAMED = 10;
+const NEW_ONES_NAMED = 5;
 
 export function initializedLines({ list, features }: Initialized, flags: string = ''): Line[] {
   return [
     `Wrote ${list} with ${count(features.length, 'pending feature')}.`,
+    // Enough to see that the source was read as it was meant.
+    ...features.slice(0, NEW_ONES_NAMED).map(({ id, name }) => `  ${id} ${name}`),
     nextStep(`spx feature ${features.length > 0 ? 'next' : 'add NAME'}${flags}`),
   ];
 }

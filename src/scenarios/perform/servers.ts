@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { stdioServer } from '../../project/config/scenarios';
 import { SpxError } from '../../project/errors';
-import { readText, withoutBom } from '../../project/files';
+import { readExactText, withoutBom } from '../../project/files';
 import type { Project } from '../../project/project';
 import { suggest } from '../../project/suggest';
 import { validate } from '../../project/validate';
@@ -21,7 +21,11 @@ export function findServer(
   const own = named === undefined ? declared.size === 1 && [...declared.values()][0] : declared.get(named);
   if (own) return own;
 
-  const document = parseYaml(withoutBom(readText(join(root, MCP_FILE), MCP_FILE) ?? ''), MCP_FILE, 'typed');
+  const document = parseYaml(
+    withoutBom(readExactText(join(root, MCP_FILE), MCP_FILE) ?? ''),
+    MCP_FILE,
+    'typed',
+  );
   const shared = Object.keys(valuesAt(document.value, ['mcpServers'])[0] ?? {});
   const names = [...new Set([...declared.keys(), ...shared])];
   const name = named ?? (names.length === 1 ? names[0] : undefined);

@@ -1,7 +1,7 @@
 /** What lies around the state file: backups, leftovers of killed writes, and the rules that hide them from git. */
 import { existsSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { readText, unlessMissing, writeAtomic } from '../../project/files';
+import { readExactText, unlessMissing, writeAtomic } from '../../project/files';
 import { tryGit } from '../../project/git';
 import { PRIVATE, STATE_FILE } from './path';
 import type { StoredState } from './read';
@@ -42,7 +42,8 @@ export function prepareStateFolder(root: string, stored: StoredState): string[] 
 /** A new ignore file lists itself, so that starting a run changes nothing that git sees. Gives the files written. */
 export function ignoreInGit(root: string): string[] {
   const path = join(root, IGNORE_FILE);
-  const text = readText(path) ?? '# The state of spx scenario runs can hold secrets.\n/.gitignore\n';
+  const text =
+    readExactText(path, IGNORE_FILE) ?? '# The state of spx scenario runs can hold secrets.\n/.gitignore\n';
   const lines = text.split(/\r?\n/);
   const missing = IGNORED.filter((rule) => !lines.includes(rule));
   if (missing.length === 0) return [];

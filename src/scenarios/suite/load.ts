@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { readText } from '../../project/files';
+import { readExactText } from '../../project/files';
 import { readIndex, writeIndex } from '../../project/local-index';
 import { missingSuite } from './find';
 import type { Suite } from './model';
@@ -15,7 +15,7 @@ interface Parsed {
 let lastLoaded: Parsed | undefined;
 
 export function readSuiteSource(root: string, file: string): string {
-  const source = readText(resolve(root, file), file);
+  const source = readExactText(resolve(root, file), file);
   if (source === undefined) throw missingSuite(file);
   return source;
 }
