@@ -164,6 +164,11 @@ test.each([
     'it uses node:wasi',
   ],
   [
+    'has Node look for tests',
+    "(await import('node:child_process')).spawnSync(process.execPath, ['--test', 'absent']);",
+    'it starts node',
+  ],
+  [
     'has Node run a script of the package',
     "(await import('node:child_process')).spawnSync(process.execPath, ['--run', 'absent']);",
     'it starts node',

@@ -22,8 +22,8 @@ interface Launch {
 /** A command line in which a shell has nothing to interpret but the spaces and plain quotes. */
 const PLAIN_LINE = /^(?:[\w@%+=:,./ -]|"[^"$`\\]*"|'[^']*')+$/;
 
-/** `node --run` starts a shell from native code. */
-const RUNS_SCRIPT = /^(-\S+ )*--run[= ]/;
+/** With `--run` or `--test`, Node chooses what to start and never loads the recorder. */
+const STARTS_OTHERS = /^(-\S+ )*--(run|test)([= ]|$)/;
 
 export function watchChildren(log: Log): void {
   const followed = new WeakMap<object, string>();
@@ -77,11 +77,11 @@ function follow(log: Log, launch: Launch): Env | undefined {
   const cwd = pathOf(launch.cwd ?? '.') ?? '';
   const { kind, tried, isSearched } = identifyProgram(program, cwd, launch.env.PATH);
   if (kind === 'node' && tried.length === 0 && /^(-v|--version)$/.test(options.join())) return undefined;
-  const startsShell = tried.length === 0 && RUNS_SCRIPT.test(options.join(' '));
+  const startsOthers = tried.length === 0 && !caller.isRunner && STARTS_OTHERS.test(options.join(' '));
   const isSandboxed = options.some((option) => /^--(experimental-)?permission/.test(option));
   // A shell has commands of its own, which are on no path.
   const isAbsent = kind === 'absent' && words === launch.words;
-  const canFollow = kind === 'node' && !isSandboxed && !startsShell && !(SETTINGS_KEY in launch.env);
+  const canFollow = kind === 'node' && !isSandboxed && !startsOthers && !(SETTINGS_KEY in launch.env);
   if (!canFollow && caller.isRunner) return undefined;
   const scope = log.scopeFor(caller.file);
   if (!canFollow && !isAbsent) {
