@@ -21,11 +21,9 @@ function spawnGit(
 ): import('node:child_process').SpawnSyncReturns<string> {
   const { spawnSync } = process.getBuiltinModule('node:child_process');
   // Reading must not take the index lock from under a git command of the user's.
-  const env = { ...process.env, GIT_OPTIONAL_LOCKS: '0' };
   return withInput(input, (stdin) =>
-    spawnSync('git', args, {
+    spawnSync('git', ['--no-optional-locks', ...args], {
       cwd: root,
-      env,
       stdio: [stdin, 'pipe', 'pipe'],
       encoding: 'utf8',
       maxBuffer: Infinity,

@@ -42,13 +42,14 @@ export async function lintScenarios(project: Project, options: SuiteChoice = {})
   const file = findSuite(project, options);
   const source = readSuiteSource(project.root, file);
   const { suite, lineOf } = parseSuite(source, file);
+  const cutLines = new Set([...source.matchAll(/^[ -]*(\w+: [^#\n]*) #\S/gm)].map(([, kept]) => kept));
   await serversOf(project, suite, suite.tests);
   const findings = suite.tests
     .flatMap((test) => {
       const faults = [
         cannotFail(test),
         cannotPass(test),
-        cutByComment(source, test),
+        cutByComment(test, cutLines),
         unclearCapture(test),
         undeclaredPrerequisite(test, suite),
       ];
@@ -111,12 +112,9 @@ function cannotPass({ task, expect }: Scenario): Fault | undefined {
 }
 
 /** YAML reads `contains: issue #42` as `issue`, which more responses have. */
-function cutByComment(source: string, test: Scenario): Fault | undefined {
+function cutByComment(test: Scenario, cutLines: ReadonlySet<string | undefined>): Fault | undefined {
   const cut = textExpectations(test).find(
-    (check) =>
-      'text' in check &&
-      source.includes(`${check.kind}: ${check.text} #`) &&
-      !source.includes(`${check.kind}: ${check.text} # `),
+    (check) => 'text' in check && cutLines.has(`${check.kind}: ${check.text}`),
   );
   if (!cut || !('text' in cut)) return undefined;
   const message = `expects only "${cut.text}", since # starts a comment: put the whole text in quotes`;
