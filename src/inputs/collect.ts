@@ -6,6 +6,7 @@ import { childPath, isInside, parentPath, relativePath } from '../project/paths'
 import { statOf } from '../project/stat-cache';
 import { returnCache } from '../runners/jest/kept-cache';
 import type { Batch } from '../runners/runner';
+import { PREBUNDLED } from '../runners/vitest/prebundled';
 import { ambientInputs } from './ambient';
 import type { Doubt } from './cache';
 import type { FunctionGrain } from './functions/grain';
@@ -87,6 +88,8 @@ export class Collector {
           ? 'it is run by a command'
           : `${batch.runner} ran it out of the recorder's sight`;
       }
+      if ([...loaded].some((module) => PREBUNDLED.test(module)))
+        collected.blindSpot ??= 'it loads dependencies that vite bundled beforehand';
       const partsOf = grain?.forTest(scopes, [...sharedTouches, ...touches]);
       for (const touch of touches) {
         // The test file itself is in the entry's key.
@@ -134,9 +137,6 @@ export class Collector {
     if ((stats?.ino ?? 0) !== touch.inode && (stats || !wasMade(scopes, touch.path)))
       collected.unsteady ??= path;
     if (/^\/(proc|sys|dev)\//.test(path) && !isShared) collected.blindSpot ??= `it reads ${path}`;
-    if (/\/node_modules\/\.vite\//.test(touch.path) && touch.access === 'module') {
-      collected.blindSpot ??= 'it loads dependencies that vite bundled beforehand';
-    }
     if (/^\/(proc|sys|dev)\//.test(path)) return;
     if (parts) {
       for (const part of parts) collected.inputs.add(part);

@@ -299,3 +299,24 @@ test('pytest: a log that is only added to is no input', async () => {
   const repo = await expectEachToOutdate('pytest', { 'test_a.py': source }, []);
   expect((await repo.spx('why', '--json')).json.tests[0].reasons).toEqual([]);
 });
+
+test.each(['vitest', 'vitest3', 'vitest5'])(
+  '%s: a fault in a dependency that vite bundled is caught',
+  async (runner) => {
+    const config = {
+      cacheDir: 'cache',
+      test: { deps: { optimizer: { ssr: { enabled: true, include: ['own'] } } } },
+    };
+    const repo = repoWith(runner, {
+      'spx.config.yaml': 'tree: {nodes: folders}',
+      'vitest.config.js': `export default { ...${JSON.stringify(config)}, resolve: { alias: { own: process.cwd() + '/own.js' } } };`,
+      'own.js': "export * from './inner.js';",
+      'inner.js': esm('good'),
+      'a.test.js': checking(runner, "import { value } from 'own';", 'value'),
+    });
+    const recorded = await repo.spx('record');
+    expect(recorded.code, recorded.output).toBe(0);
+    repo.write({ 'inner.js': esm('bad') });
+    expect((await repo.spx('check', '--changed', '--json')).json.tests[0].outcome).toBe('failed');
+  },
+);

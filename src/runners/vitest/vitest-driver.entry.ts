@@ -1,14 +1,15 @@
 /** Runs exact files through the project's own vitest. Its command line could only match them loosely. */
-import { realpathSync } from 'node:fs';
+import { promises, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { availableParallelism } from 'node:os';
 import { pathToFileURL } from 'node:url';
 import type { TestProject, TestSpecification, Vitest } from 'vitest/node';
 import { PRELOAD } from '../../inputs/recorder/handover';
-import type { Log } from '../../inputs/recorder/log';
+import { intercept, type Log } from '../../inputs/recorder/log';
 import { inodeOf, noteModule } from '../../inputs/recorder/paths';
 import { importNatively } from '../import-natively';
 import { readJob, report } from '../protocol';
+import { PREBUNDLED } from './prebundled';
 import { createReporter } from './reporter';
 
 const [folder = '', ...args] = process.argv.splice(2);
@@ -51,8 +52,17 @@ async function createVitest(): Promise<{ vitest: Vitest; filter: string[] }> {
     reporters: [createReporter(folder)],
     ...(job.jobs && { maxWorkers: job.jobs, minWorkers: 1 }),
   };
-  // Dependencies that vite bundled earlier may be older than their sources.
-  return { vitest: await api.createVitest('test', options, { optimizeDeps: { force: true } }), filter };
+  hideEarlierBundles();
+  return { vitest: await api.createVitest('test', options), filter };
+}
+
+/** Dependencies that vite bundled earlier may be older than their sources. Its `force` does not reach every project. */
+function hideEarlierBundles(): void {
+  intercept(promises, 'readFile', (proceed, args) => {
+    const path = typeof args[0] === 'string' ? args[0] : '';
+    const isIndex = PREBUNDLED.test(path) && path.endsWith('/_metadata.json');
+    return isIndex ? Promise.reject(new Error('left out by spx')) : proceed(args);
+  });
 }
 
 /** Spares the search where there is one plain project, and its patterns take in each of the files. */
