@@ -11,7 +11,7 @@ import { describeEnding, lastOutput } from '../runners/attempt';
 import type { RunOptions } from '../runners/result';
 import type { Batch } from '../runners/runner';
 import { timeoutOf } from '../runners/session';
-import type { Step } from '../runners/test-script';
+import type { Step } from '../runners/script-steps';
 import { addEntries, type Entry } from './cache';
 import { nextClockTick } from './clock';
 import type { Judge } from './evidence';

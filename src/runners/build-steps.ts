@@ -2,7 +2,7 @@
 import { basename, dirname, resolve } from 'node:path';
 import { parseLeniently, textsIn } from '../inputs/json-configs';
 import { readText, withoutBom } from '../project/files';
-import type { Step } from './test-script';
+import type { Step } from './script-steps';
 
 const BUILD_WORD =
   /(?<![a-z])(pre|post|re)?(build|compile|transpile|bundle|generate|codegen|prepare|prepack)(?![a-z])/i;

@@ -12,13 +12,8 @@ import { buildSteps } from './build-steps';
 import { type Manifest, readManifest } from './manifest';
 import { JAVASCRIPT } from './names';
 import type { Batch, RunnerName, RunnerRule } from './runner';
-import {
-  readTestScript,
-  type ScriptCommand,
-  type Step,
-  type TestScript,
-  withLocalPrograms,
-} from './test-script';
+import { type Step, withLocalPrograms } from './script-steps';
+import { readTestScript, type ScriptCommand, type TestScript } from './test-script';
 
 /** The test library that a file imports, in a statement and not in a comment or a string. */
 const IMPORTED_LIBRARY =

@@ -1,7 +1,8 @@
 import type { Config } from '../project/config/schema';
 import type { Command, ProcessResult } from '../project/process';
 import type { Job, ReportEvent } from './protocol';
-import type { ScriptCommand, Step } from './test-script';
+import type { Step } from './script-steps';
+import type { ScriptCommand } from './test-script';
 
 export type RunnerRule = NonNullable<Config['runners']>[number];
 export type RunnerName = NonNullable<RunnerRule['use']>;

@@ -1,9 +1,8 @@
 /** How a package's `test` script starts its runner. A test may depend on those variables and options. */
-import { existsSync } from 'node:fs';
-import { delimiter, join, resolve } from 'node:path';
+import { resolve } from 'node:path';
 import { type Command, forEachChild, parse, type SyntaxNode } from 'unbash';
-import { foldersUpwards } from '../project/paths';
 import type { Manifest } from './manifest';
+import { gather, isSequence, type Step, stepOf, withLocalPrograms } from './script-steps';
 import { expand, isUnknown, type Shell } from './script-words';
 
 export interface ScriptCommand {
@@ -24,18 +23,6 @@ export interface ScriptCommand {
   files: string[];
   /** What the script does on the way to the runner, and spx does not. */
   unfollowed: string[];
-}
-
-/** A command that starts no runner, or several that only make sense together, such as `a || b`. */
-export interface Step {
-  /** As it is written, for `sh`. */
-  line: string;
-  /** The simple commands in it, each with the scripts that led there. */
-  calls: { words: string[]; scripts: string[] }[];
-  cwd: string;
-  env: NodeJS.ProcessEnv;
-  /** It has the folder and variables that it would have in the script. Otherwise it could do anything. */
-  standsAlone: boolean;
 }
 
 export interface TestScript {
@@ -85,16 +72,6 @@ export function readTestScript(manifest: Manifest | undefined, folder: string): 
   return { commands, steps: before.filter((step) => step !== null) };
 }
 
-/** A package's `PATH`. In a workspace, its programs may be installed further up. */
-export function withLocalPrograms(folder: string): NodeJS.ProcessEnv {
-  const folders = foldersUpwards(folder).map((above) => join(above, 'node_modules/.bin'));
-  return {
-    PATH: [...folders.filter((bin, level) => level === 0 || existsSync(bin)), process.env.PATH].join(
-      delimiter,
-    ),
-  };
-}
-
 function inScript(name: string, extra: string[], outer: State): ScriptCommand[] {
   const script = Object.hasOwn(outer.scripts, name) && !outer.names.includes(name) && outer.scripts[name];
   if (typeof script !== 'string') return [];
@@ -121,27 +98,6 @@ function inSyntax(node: SyntaxNode, outer: State): ScriptCommand[] {
   forEachChild(node, (child) => void found.push(...inSyntax(child, state)));
   if (found.length === 0 && !isSequence(node)) gather(state.steps, count, whole);
   return found;
-}
-
-/** Replaces the steps from a position on with the one that holds them all. */
-function gather(steps: State['steps'], from: number, whole: Step): void {
-  const calls = steps.splice(from).flatMap((step) => step?.calls ?? []);
-  steps.push({ ...whole, calls: calls.length > 0 ? calls : whole.calls });
-}
-
-function isSequence(node: SyntaxNode): boolean {
-  const isCondition = (part: SyntaxNode): boolean =>
-    part.type === 'TestCommand' || (part.type === 'Command' && /^(test|\[)$/.test(part.name?.value ?? ''));
-  if (node.type === 'AndOr') return !node.operators.includes('||') && !node.commands.some(isCondition);
-  return /^(Script|Statement|CompoundList|Subshell)$/.test(node.type);
-}
-
-function stepOf({ pos, end }: SyntaxNode, state: State, calls: Step['calls']): Step {
-  const { cwd, env, unexported, unfollowed, loader } = state;
-  const line = state.line.slice(pos, end);
-  const standsAlone =
-    unfollowed.length + loader.length === 0 && !isUnknown(cwd) && !/\$\{?(npm_|INIT_CWD)/.test(line);
-  return { line, calls, cwd, env: { ...unexported, ...env }, standsAlone };
 }
 
 function inCommand(command: Command, outer: State): ScriptCommand[] {

@@ -1,5 +1,6 @@
 /** Gets a result for each test file: a pass that still holds where reuse is allowed, otherwise a real run. */
 import type { Judge } from '../inputs/evidence';
+import type { ObservedRun } from '../inputs/observed-run';
 import { globMatcher } from '../project/glob';
 import type { Project } from '../project/project';
 import { filesToRunTogether } from '../runners/pytest/company';
@@ -40,17 +41,14 @@ export async function runFiles(
     );
   };
   const known = await judgeOf(project, tree);
-  const {
-    results: ran,
-    before,
-    judge,
-  } = dueFor(known).length === 0
-    ? { results: [], before: known, judge: known }
-    : await (
-        await import('../inputs/observed-run')
-      ).buildAndRun(project, known, dueFor, { ...options, functions: plan.functions });
+  let run: ObservedRun = { results: [], before: known, judge: known };
+  if (dueFor(known).length > 0) {
+    const { buildAndRun } = await import('../inputs/observed-run');
+    run = await buildAndRun(project, known, dueFor, { ...options, functions: plan.functions });
+  }
 
-  const found = new Map(ran.map((result) => [result.file, result]));
+  const { before, judge } = run;
+  const found = new Map(run.results.map((result) => [result.file, result]));
   const due = new Set(dueFor(before));
   for (const file of plan.files) {
     const pass = due.has(file) ? undefined : before.reusablePass(file);
