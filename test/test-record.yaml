@@ -1,21 +1,21 @@
 tests: []
 descendants:
   - path: features/
-    record_blob: "2f013c3f73598fd2447005d9ecd8116ce1111b1f"
+    record_blob: "be025d5e081ae729185ae2c12b32a55c5858d7a9"
   - path: guard/
     record_blob: "c87bd0cc4d20f62abc4e746fa694a6ae9b543197"
   - path: inputs/
-    record_blob: "6d686baddd613470d133ca3817c4adad0dd40632"
+    record_blob: "2bb57445405b56ecab79fa651c537aed7715999d"
   - path: mcp/
     record_blob: "1cdea8e11fdd2019440cb39e40648a71e689dc5c"
   - path: product/
-    record_blob: "d274e68ebfa91b5276239c58cd823f9e67ac17bc"
+    record_blob: "9b0ba965e5b5bd9f95eaad485feb3d0bc3900f40"
   - path: project/
     record_blob: "b1e53d3a4dee1b0c07f1e67fe405dfb91497d4b8"
   - path: report/
     record_blob: "dfcd960585bd7fe082885958c65d605b12ea82ae"
   - path: runners/
-    record_blob: "d5d82d085b2f0b749a0412120b19457b5c0f8ce9"
+    record_blob: "d779af361e1506b64c31f49a3c0f59218032fa5e"
   - path: scenarios/
     record_blob: "220ee546d00140291e7839064f24ff2f7e266c7f"
   - path: teams/

@@ -1,8 +1,8 @@
 tests:
   - file: bad-input.test.ts
-    passed_at: 2027-01-02T15:48:56Z
-    blob: "88fcf540a43b9d404b9da92c7dd4e93441119d55"
-    cases: 29
+    passed_at: 2027-01-04T10:12:10Z
+    blob: "14a1a4e1f58eb9fbe59cff40593d795575b1e27d"
+    cases: 30
   - file: browser.test.ts
     passed_at: 2027-01-02T15:48:56Z
     blob: "9e26a1dc59fbda8c726b4f2092c045662dbfd115"

@@ -1,29 +1,29 @@
 tests:
   - file: cache.test.ts
-    passed_at: 2027-01-02T18:26:59Z
-    blob: "6386d6ae7d01e6f63c95a41141bb9a90021fae72"
-    cases: 18
+    passed_at: 2027-01-04T10:12:10Z
+    blob: "ae48bab7b70a662e042043b016061c2767b57ea5"
+    cases: 21
   - file: configuration.test.ts
-    passed_at: 2027-01-02T18:26:59Z
-    blob: "78ba4813eee543d2369a94c842f3b5af8f53f80a"
-    cases: 16
+    passed_at: 2027-01-04T10:12:10Z
+    blob: "945ebf16bb944449f792524e694cbd4227f907f9"
+    cases: 27
   - file: functions.test.ts
-    passed_at: 2027-01-02T18:26:59Z
-    blob: "1f9ca261706e5fc9d3d79f6bd0ff771a986c96e9"
-    cases: 37
+    passed_at: 2027-01-04T10:12:10Z
+    blob: "9f55ede246fcafbbde30b2212e0e41af79f25980"
+    cases: 39
   - file: jest.test.ts
-    passed_at: 2027-01-02T18:26:59Z
-    blob: "6efe499fe00368c2784c9d098df792fe6b2f6743"
-    cases: 3
+    passed_at: 2027-01-04T10:12:10Z
+    blob: "684764e320de9fe76c4180ae6f8130006d298922"
+    cases: 4
   - file: outline.test.ts
-    passed_at: 2027-01-02T18:26:59Z
-    blob: "82b88257b0e8b34dff1d0001e9043dcbcca6b049"
-    cases: 26
+    passed_at: 2027-01-04T10:12:10Z
+    blob: "984b654ca0c0270fc662f9617b08be8764a958f1"
+    cases: 30
   - file: python.test.ts
     passed_at: 2027-01-02T18:26:59Z
     blob: "e441776ee5062cb1ff3645b109982a70f8cbba8f"
     cases: 51
   - file: regressions.test.ts
-    passed_at: 2027-01-02T18:26:59Z
-    blob: "fff5f99675d455c11750e78a37000788c79bb831"
-    cases: 133
+    passed_at: 2027-01-04T10:12:10Z
+    blob: "15459c3943ca3e8aa2e9b8321b47c976409b9b26"
+    cases: 158

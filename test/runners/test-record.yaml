@@ -1,4 +1,8 @@
 tests:
+  - file: builds.test.ts
+    passed_at: 2027-01-04T10:12:10Z
+    blob: "3ec5c37209b3e3df9bfbbb91cddd39da13ebe836"
+    cases: 19
   - file: odd-files.test.ts
     passed_at: 2027-01-02T15:48:56Z
     blob: "6ab030b30562f5368808072ff69ba603a11568f2"
@@ -8,6 +12,6 @@ tests:
     blob: "0949c8195ee8bc26b8816133017e5c320c61e17e"
     cases: 26
   - file: test-script.test.ts
-    passed_at: 2027-01-02T18:26:59Z
-    blob: "36ccc97cbef75a5ef58dff033d93bacf6b0e46b7"
-    cases: 22
+    passed_at: 2027-01-04T10:12:10Z
+    blob: "4e3ec014e163905db5ada038aaf890f1edde2bc7"
+    cases: 24
