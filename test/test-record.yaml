@@ -15,7 +15,7 @@ descendants:
   - path: report/
     record_blob: "dfcd960585bd7fe082885958c65d605b12ea82ae"
   - path: runners/
-    record_blob: "d779af361e1506b64c31f49a3c0f59218032fa5e"
+    record_blob: "3840a5cc2291471673c054a6893726009600c82a"
   - path: scenarios/
     record_blob: "220ee546d00140291e7839064f24ff2f7e266c7f"
   - path: teams/

@@ -32,7 +32,9 @@ function programOf({ words }: Call): string {
 
 function builds(call: Call, cwd: string): boolean {
   const [program, { words, scripts }] = [programOf(call), call];
-  if (CHECKER.test(program) || FILE_TOOL.test(program) || words.includes('--watch')) return false;
+  if (CHECKER.test(program) || words.includes('--watch')) return false;
+  // A build may only copy files. That a file tool names a folder `build` says nothing.
+  if (FILE_TOOL.test(program)) return scripts.some((name) => BUILD_WORD.test(name));
   if (/^ts(c|go)$/.test(program)) return emits(words, cwd);
   const names = words.filter((word) => !word.startsWith('-')).map((word) => basename(word));
   return BUILDER.test(program) || [...scripts, ...names].some((name) => BUILD_WORD.test(name));

@@ -10,6 +10,8 @@ describe('the steps that count as a build', () => {
 
   test.each([
     [{ test: 'tsc && jest' }, ['tsc']],
+    [{ test: 'jest', pretest: 'npm run build', build: 'mkdir -p dist && cp a.js dist' }, ['npm run build']],
+    [{ test: 'rm -rf build && jest' }, []],
     [{ test: 'tsc --noEmit && eslint build && rm -r coverage && jest' }, []],
     [{ test: 'npm run test:e2e && jest', 'test:e2e': 'vite build && playwright test' }, ['vite build']],
     [{ test: 'jest && npm run build', build: 'tsup' }, []],

@@ -1,8 +1,8 @@
 tests:
   - file: builds.test.ts
-    passed_at: 2027-01-04T10:12:10Z
-    blob: "3ec5c37209b3e3df9bfbbb91cddd39da13ebe836"
-    cases: 19
+    passed_at: 2027-01-04T10:53:55Z
+    blob: "e09cd8570a74040b70facfeab7486d2affe5dea9"
+    cases: 21
   - file: odd-files.test.ts
     passed_at: 2027-01-02T15:48:56Z
     blob: "6ab030b30562f5368808072ff69ba603a11568f2"
