@@ -13,9 +13,8 @@ export function ambientInputs(root: string, { runner, cwd, script }: Batch, reso
   const wanted = variables.map((name): Wanted => ['env', name]);
   for (const file of script?.files ?? []) wanted.push(...resolver.ofEnvFile(relativePath(root, file)));
   // jest applies a manual mock to a package from whichever `__mocks__` folder it is in.
-  if (runner === 'jest') wanted.push(['names', '(^|/)__mocks__/']);
   // It also parses every manifest, and stops at one that is broken.
-  if (runner === 'jest') wanted.push(['broken-manifests', '']);
+  if (runner === 'jest') wanted.push(['names', '(^|/)__mocks__/'], ['broken-manifests', '']);
   if (runner === 'pytest')
     wanted.push(['python', relativePath(root, cwd)], ['env-prefix', 'PYTHON'], ['env-prefix', 'PYTEST']);
   return wanted;

@@ -111,7 +111,7 @@ function cannotPass({ task, expect }: Scenario): Fault | undefined {
   return both === undefined ? undefined : fault(`both needs and forbids "${both}"`);
 }
 
-/** YAML reads `contains: issue #42` as `issue`, which more responses have. */
+/** YAML reads `contains: color #fff` as `color`, which more responses have. */
 function cutByComment(test: Scenario, cutLines: ReadonlySet<string | undefined>): Fault | undefined {
   const cut = textExpectations(test).find(
     (check) => 'text' in check && cutLines.has(`${check.kind}: ${check.text}`),

@@ -1,6 +1,7 @@
 /** Gets a result for each test file: a pass that still holds where reuse is allowed, otherwise a real run. */
 import type { Judge } from '../inputs/evidence';
 import type { ObservedRun } from '../inputs/observed-run';
+import { remember } from '../project/collections';
 import { globMatcher } from '../project/glob';
 import type { Project } from '../project/project';
 import { filesToRunTogether } from '../runners/pytest/company';
@@ -34,12 +35,8 @@ export async function runFiles(
   plan: RunPlan,
   options: RunOptions,
 ): Promise<Run> {
-  const dueFor = (given: Judge): string[] => {
-    const together = filesToRunTogether(given, plan.files);
-    return plan.files.filter(
-      (file) => !plan.mayReuse(file) || together.has(file) || !given.reusablePass(file),
-    );
-  };
+  const dueByJudge = new Map<Judge, string[]>();
+  const dueFor = (given: Judge): string[] => remember(dueByJudge, given, () => dueFiles(plan, given));
   const known = await judgeOf(project, tree);
   let run: ObservedRun = { results: [], before: known, judge: known };
   if (dueFor(known).length > 0) {
@@ -63,6 +60,11 @@ export async function runFiles(
     if (result) results.set(file, maySkip(file) ? allowSkips(result) : result);
   }
   return { results, judge };
+}
+
+function dueFiles(plan: RunPlan, judge: Judge): string[] {
+  const together = filesToRunTogether(judge, plan.files);
+  return plan.files.filter((file) => !plan.mayReuse(file) || together.has(file) || !judge.reusablePass(file));
 }
 
 function allowSkips(result: TestResult): TestResult {

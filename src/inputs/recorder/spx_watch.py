@@ -109,10 +109,10 @@ class Watcher:
             self.recorder.note_path(access, self.path_of(path, folder))
 
     def note_open(self, path: Any, flags: int, folder: Optional[int] = None) -> None:
-        if flags & os.O_TRUNC and not flags & os.O_EXCL:
-            self.note_path("replace", path, folder)
-        elif flags & os.O_EXCL:
+        if flags & os.O_EXCL:
             self.note_new(path, folder)
+        elif flags & os.O_TRUNC:
+            self.note_path("replace", path, folder)
         elif not flags & os.O_WRONLY:
             self.note_path("read", path, folder)
         elif not isinstance(path, int):
